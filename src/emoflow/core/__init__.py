@@ -1,0 +1,1 @@
+"""Types, the record, the flow graph, rewards and metrics. Standard library only."""

@@ -1,0 +1,40 @@
+"""The labels of one conversation in the form that the metrics compare."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from emoflow.core.conversation import Analysis
+from emoflow.core.matching import Link
+from emoflow.core.spans import to_word_range
+
+
+class WordSpan(NamedTuple):
+    """A link with its cause as a half-open range of whitespace tokens."""
+
+    link: Link
+    first: int
+    stop: int
+
+    @property
+    def length(self) -> int:
+        return self.stop - self.first
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    links: tuple[Link, ...]
+    spans: tuple[WordSpan, ...] = ()
+    emotions: tuple[str, ...] | None = None
+    """One label an utterance; None where only the links say who felt what."""
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> "Answer":
+        links, spans = [], []
+        for triplet in analysis.triplets:
+            if triplet.cause_id is None:
+                continue
+            links.append(Link(triplet.emotion_id, triplet.cause_id, triplet.emotion))
+            if triplet.span:
+                text = analysis.utterance(triplet.cause_id).text
+                spans.append(WordSpan(links[-1], *to_word_range(text, triplet.span)))
+        return cls(tuple(links), tuple(spans), analysis.emotions)

@@ -1,0 +1,166 @@
+"""Conversations, and analyses: conversations with their emotions and causes."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from emoflow.core import limits
+from emoflow.core.emotions import EMOTIONS, LABELS, NEUTRAL
+from emoflow.core.errors import InputError, shown
+from emoflow.core.flow import Flow, build_flow
+from emoflow.core.spans import Span
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Utterance:
+    id: int
+    speaker: str | None = None
+    text: str
+    emotion: str | None = None
+    confidence: float | None = None
+    role: str | None = None
+    start_s: float | None = None
+    end_s: float | None = None
+    sent_at: str | None = None
+    cues: Mapping[str, Any] = field(default_factory=dict)
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    """Keys of the record that emoflow does not know; they are written back as they came."""
+
+    def __post_init__(self) -> None:
+        limits.check_limit(len(self.text), limits.UTTERANCE_CHARS, "characters in one utterance")
+        if self.emotion is not None and self.emotion not in LABELS:
+            raise InputError(f"emotion is {shown(self.emotion)}; use one of {', '.join(LABELS)}")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Triplet:
+    """Utterance `emotion_id` shows `emotion` because of utterance `cause_id`."""
+
+    emotion_id: int
+    cause_id: int | None
+    """None for a cause outside the text."""
+    emotion: str
+    span: Span | None = None
+    span_text: str | None = None
+    confidence: float | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.emotion not in EMOTIONS:
+            raise InputError(
+                f"a cause is given for {shown(self.emotion)}; only {', '.join(EMOTIONS)} have one"
+            )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Conversation:
+    id: str
+    utterances: tuple[Utterance, ...]
+    source: str | None = None
+    model: str | None = None
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    trace: Any = None
+    review: Any = None
+    error: Any = None
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.utterances:
+            raise InputError("the conversation has no utterances; give at least one")
+        limits.check_limit(len(self.utterances), limits.UTTERANCES, "utterances in a conversation")
+        characters = sum(len(utterance.text) for utterance in self.utterances)
+        limits.check_limit(characters, limits.CONVERSATION_CHARS, "characters in a conversation")
+        for position, utterance in enumerate(self.utterances, 1):
+            if utterance.id != position:
+                raise InputError(
+                    f"utterance {position} has id {shown(utterance.id)}; number them 1, 2, 3, …"
+                )
+
+    @property
+    def speakers(self) -> tuple[str | None, ...]:
+        """The speaker of each utterance."""
+        return tuple(utterance.speaker for utterance in self.utterances)
+
+    def utterance(self, id: int) -> Utterance:
+        if not 1 <= id <= len(self.utterances):
+            raise InputError(
+                f"there is no utterance {id}; use an id from 1 to {len(self.utterances)}"
+            )
+        return self.utterances[id - 1]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Analysis(Conversation):
+    """A conversation with labels, whether a model or a person gave them."""
+
+    triplets: tuple[Triplet, ...]
+
+    def __post_init__(self) -> None:
+        Conversation.__post_init__(self)
+        object.__setattr__(self, "triplets", tuple(map(self._grounded, self.triplets)))
+
+    def _grounded(self, triplet: Triplet) -> Triplet:
+        """The triplet checked against the utterances, with `span_text` filled in."""
+        self.utterance(triplet.emotion_id)
+        text = "" if triplet.cause_id is None else self.utterance(triplet.cause_id).text
+        if triplet.span is None:
+            return triplet
+        span = Span(*triplet.span)
+        if not 0 <= span.start < span.end <= len(text):
+            raise InputError(
+                f"span {list(span)} is not within the {len(text)} characters of its cause;"
+                " give [start, end] with start < end"
+            )
+        if triplet.span_text not in (None, span.of(text)):
+            raise InputError(
+                f"span {list(span)} of utterance {triplet.cause_id} is not its span_text;"
+                " correct one of them, or remove one"
+            )
+        return replace(triplet, span=span, span_text=span.of(text))
+
+    @property
+    def emotions(self) -> tuple[str, ...]:
+        """Each utterance's own label, else that of its first triplet, else neutral."""
+        caused = {triplet.emotion_id: triplet.emotion for triplet in reversed(self.triplets)}
+        return tuple(u.emotion or caused.get(u.id, NEUTRAL) for u in self.utterances)
+
+    @property
+    def flow(self) -> Flow:
+        """The graph that users see. Scores take their states from the triplets instead."""
+        pairs = [(t.emotion_id, t.cause_id) for t in self.triplets if t.cause_id is not None]
+        return build_flow(self.speakers, self.emotions, pairs)
+
+
+def analysed(
+    conversation: Conversation,
+    model: str,
+    emotions: Iterable[tuple[str, float | None]],
+    triplets: Iterable[Triplet],
+) -> Analysis:
+    """`conversation` under a model's labels: one (emotion, confidence) an utterance, and triplets.
+
+    Any trace, review or error is left behind, since it spoke of the labels that these replace.
+    """
+    return Analysis(
+        id=conversation.id,
+        source=conversation.source,
+        model=model,
+        meta=conversation.meta,
+        extra=conversation.extra,
+        utterances=tuple(
+            replace(utterance, emotion=emotion, confidence=confidence)
+            for utterance, (emotion, confidence) in zip(
+                conversation.utterances, emotions, strict=True
+            )
+        ),
+        triplets=tuple(triplets),
+    )
+
+
+def content_id(utterances: Sequence[Utterance]) -> str:
+    """An id for a conversation whose source gave none: the same talk always gets the same one."""
+    spoken = json.dumps([(utterance.speaker, utterance.text) for utterance in utterances])
+    return hashlib.sha256(spoken.encode()).hexdigest()[:12]

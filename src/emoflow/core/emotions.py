@@ -1,0 +1,31 @@
+"""The seven labels, and the other spellings that data sets give them."""
+
+from emoflow.core.errors import InputError, shown
+
+NEUTRAL = "neutral"
+EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness", "surprise")
+LABELS = (NEUTRAL, *EMOTIONS)
+
+_SPELLINGS = {label: label for label in LABELS} | {
+    "angry": "anger",
+    "disgusted": "disgust",
+    "excited": "joy",
+    "happines": "joy",
+    "happiness": "joy",
+    "happy": "joy",
+    "sad": "sadness",
+    "surprised": "surprise",
+}
+
+
+def find_label(name: str) -> str | None:
+    """The label that `name` spells, or None."""
+    return _SPELLINGS.get(name.strip().lower())
+
+
+def parse_label(name: str) -> str:
+    """The label that `name` spells; anything else is refused."""
+    label = find_label(name)
+    if label is None:
+        raise InputError(f"{shown(name)} is not an emotion; use one of {', '.join(LABELS)}")
+    return label

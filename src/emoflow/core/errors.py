@@ -1,0 +1,31 @@
+"""The exceptions that emoflow raises. Each message gives the place, the problem and the fix."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class EmoflowError(Exception):
+    """Base of every error that emoflow raises on purpose."""
+
+
+class InputError(EmoflowError):
+    """A conversation, a label, a recipe or the file that holds one was refused."""
+
+
+class ModelError(EmoflowError):
+    """A model could not be found, downloaded or loaded."""
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    """Put `place` in front of any InputError raised inside, so that checks need not know it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def shown(value: object, width: int = 40) -> str:
+    """A value as an error quotes it: escaped, and short enough for one line."""
+    text = repr(value)
+    return text if len(text) <= width else text[: width - 1] + "…"

@@ -1,0 +1,54 @@
+"""Typed access to parsed JSON, with errors that name the key and what it should hold."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from emoflow.core.errors import InputError, shown
+
+T = TypeVar("T")
+
+_KINDS: dict[type, str] = {
+    str: "a string",
+    int: "a whole number",
+    float: "a number",
+    list: "a list",
+    dict: "an object",
+    bool: "true or false",
+    type(None): "null",
+}
+
+
+def expect(value: Any, kind: type[T], name: str) -> T:
+    """`value`, if it is of `kind`. As in JSON, 2 is a number and 2.0 a whole number."""
+    if kind is int and isinstance(value, float) and value.is_integer():
+        value = int(value)
+    fits = isinstance(value, (int, float) if kind is float else kind)
+    if not fits or isinstance(value, bool):
+        found = _KINDS.get(type(value), type(value).__name__)
+        raise InputError(f"{name} is {found}; make it {_KINDS[kind]}")
+    if isinstance(value, float) and not math.isfinite(value):
+        raise InputError(f"{name} is {shown(value)}; make it a finite number")
+    checked: T = value
+    return checked
+
+
+def required(fields: Mapping[str, Any], key: str, kind: type[T]) -> T:
+    if key not in fields:
+        raise InputError(f'"{key}" is missing; add it, as {_KINDS[kind]}')
+    return expect(fields[key], kind, f'"{key}"')
+
+
+def optional(fields: Mapping[str, Any], key: str, kind: type[T]) -> T | None:
+    return None if fields.get(key) is None else required(fields, key, kind)
+
+
+def optional_name(fields: Mapping[str, Any], key: str) -> str | None:
+    """An id or a speaker, which sources give as a string or a number. Blank means unknown."""
+    value = fields.get(key)
+    name = str(value) if type(value) is int else optional(fields, key, str)
+    return name if name and name.strip() else None
+
+
+def other_keys(fields: Mapping[str, Any], *known: str) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if key not in known}

@@ -1,0 +1,82 @@
+"""Scores, in percent, from counts that were added over conversations. See docs/evaluation.md."""
+
+import random
+import statistics
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from emoflow.core.counts import GRAPH_TERMS, Counts, tally
+from emoflow.core.emotions import EMOTIONS, LABELS
+
+_FREQUENT = tuple(emotion for emotion in EMOTIONS if emotion not in ("disgust", "fear"))
+
+
+def scores(counts: Counts) -> dict[str, float]:
+    """The triplet, flow and emotion scores."""
+    return {
+        "weighted_f1_6": _weighted_f1(counts, "triplet", EMOTIONS),
+        "weighted_f1_4": _weighted_f1(counts, "triplet", _FREQUENT),
+        **{f"{term}_f1": 100 * tally(counts, term).f1 for term in GRAPH_TERMS},
+        "emotion_f1": _weighted_f1(counts, "utterance", LABELS),
+    }
+
+
+def span_scores(counts: Counts) -> dict[str, float]:
+    """SemEval's span scores. Both weight an emotion by its number of gold spans."""
+    found = {}
+    for kind in ("strict", "proportional"):
+        found[f"span_{kind}_f1"] = _weighted_f1(counts, kind, EMOTIONS, weigh_by="strict")
+        found[f"span_{kind}_micro_f1"] = 100 * tally(counts, kind, EMOTIONS).f1
+    return found
+
+
+def per_label(counts: Counts, kind: str, labels: Sequence[str]) -> dict[str, dict[str, float]]:
+    """Precision, recall, F1 and the two counts of each label. No hits is an F1 of 0."""
+    tallies = {label: tally(counts, kind, [label]) for label in labels}
+    return {
+        label: {
+            "precision": 100 * found.precision,
+            "recall": 100 * found.recall,
+            "f1": 100 * found.f1 if found.hits else 0.0,
+            "gold": found.gold,
+            "predicted": found.predicted,
+        }
+        for label, found in tallies.items()
+    }
+
+
+def bootstrap(
+    conversations: Sequence[Counts],
+    score: Callable[[Counts], dict[str, float]],
+    resamples: int,
+    seed: int,
+) -> dict[str, tuple[float, float]]:
+    """The 95% percentile interval of each score, from resampling whole conversations."""
+    keys = sorted({key for counts in conversations for key in counts})
+    # Each conversation's counts lie side by side in one integer, so that a resample costs one
+    # addition a conversation instead of one a count. No sum comes near a field's 64 bits.
+    packed = [
+        sum(counts[key] << 64 * place for place, key in enumerate(keys)) for counts in conversations
+    ]
+    generator = random.Random(seed)
+    draws = []
+    for _ in range(resamples):
+        summed = sum(generator.choices(packed, k=len(packed)))
+        draws.append(
+            score(Counter({key: (summed >> 64 * place) % 2**64 for place, key in enumerate(keys)}))
+        )
+    intervals = {}
+    for name in draws[0]:
+        cuts = statistics.quantiles((draw[name] for draw in draws), n=40, method="inclusive")
+        intervals[name] = (cuts[0], cuts[-1])
+    return intervals
+
+
+def _weighted_f1(
+    counts: Counts, kind: str, labels: Sequence[str], weigh_by: str | None = None
+) -> float:
+    weights = {label: counts[weigh_by or kind, label, "gold"] for label in labels}
+    if not any(weights.values()):
+        return 100 * tally(counts, kind, labels).f1
+    weighted = sum(weight * tally(counts, kind, [label]).f1 for label, weight in weights.items())
+    return 100 * weighted / sum(weights.values())

@@ -1,0 +1,49 @@
+"""Where emoflow keeps downloads and built models, and how it writes a file without risk."""
+
+import hashlib
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("EMOFLOW_CACHE") or platformdirs.user_cache_path("emoflow"))
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def flush(path: Path) -> None:
+    """Put a file on the disk before it is renamed, so that a power cut leaves no empty one."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` only if the block succeeds."""
+    if path.exists() and not path.is_file():
+        # A device or a pipe, such as /dev/null: renaming a file over it would destroy it.
+        yield path
+        return
+    target = path.resolve()
+    draft = target.with_name(f".emoflow-{uuid.uuid4().hex}.part")
+    try:
+        try:
+            draft.touch()
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        if target.exists():
+            shutil.copymode(target, draft)
+        yield draft
+        flush(draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
