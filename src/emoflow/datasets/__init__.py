@@ -1,0 +1,1 @@
+"""The benchmarks: pinned sources, downloads, and splits ready to train on or score."""

@@ -1,0 +1,90 @@
+"""Labelled splits by name, such as `ecf:test`, put together from the published files."""
+
+import csv
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from emoflow.core.conversation import Analysis, Conversation, Triplet
+from emoflow.core.errors import InputError, shown
+from emoflow.datasets.respell import respell
+from emoflow.datasets.sources import verified_path
+from emoflow.formats import table
+
+
+def _published(name: str) -> list[Analysis]:
+    return labelled(table.read(verified_path(name)))
+
+
+def _ecf(split: str) -> Iterator[Analysis]:
+    """ECF's triplets with SemEval's spans. SemEval's one file holds all three of ECF's splits."""
+    with_spans = {c.id: c.triplets for c in _published("semeval/Subtask_1_train.json")}
+    for conversation in _published(f"ecf/{split}_data_pair.json"):
+        triplets: list[Triplet] = []
+        for bare in conversation.triplets:
+            same = [
+                triplet
+                for triplet in with_spans[conversation.id]
+                if (triplet.emotion_id, triplet.cause_id) == (bare.emotion_id, bare.cause_id)
+            ]
+            triplets += same or [bare]
+        yield replace(conversation, triplets=tuple(triplets))
+
+
+def _ecf_natural(split: str) -> Iterator[Analysis]:
+    """ECF's splits and labels over MELD's text. The few turns that MELD lacks stay as they are."""
+    meld = {}
+    for part in ("train", "dev", "test"):
+        path = verified_path(f"meld/{part}_sent_emo.csv")
+        with path.open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file):
+                meld[f"{part}_dia{row['Dialogue_ID']}_utt{row['Utterance_ID']}"] = row["Utterance"]
+    mapping = {c.id: c.utterances for c in _published("ecf/all_data_pair_ECFvsMELD.txt")}
+    for conversation in _ecf(split):
+        turns = zip(conversation.utterances, mapping[conversation.id], strict=True)
+        yield respell(conversation, [meld.get(m.meta.get("clip", ""), u.text) for u, m in turns])
+
+
+class _Corpus(NamedTuple):
+    splits: tuple[str, ...]
+    load: Callable[[str], Iterable[Analysis]]
+
+
+_ALL = ("train", "valid", "test")
+_CORPORA = {
+    "ecf": _Corpus(_ALL, _ecf),
+    "ecf-natural": _Corpus(_ALL, _ecf_natural),
+    "reccon": _Corpus(_ALL, lambda split: _published(f"reccon/dailydialog_{split}.json")),
+    "mecad": _Corpus(_ALL[1:], lambda split: _published(f"mecad/{split}_data_pair.json")),
+}
+SPLITS = tuple(f"{name}:{split}" for name, corpus in _CORPORA.items() for split in corpus.splits)
+
+
+def is_split(name: str) -> bool:
+    """Whether `name` means a split. A file of that name comes first."""
+    corpus, colon, _ = name.partition(":")
+    return bool(colon) and corpus in _CORPORA and not Path(name).exists()
+
+
+def load(name: str, format: str | None = None) -> Iterator[Conversation]:
+    """The conversations of a named split, or of a path."""
+    if not is_split(name):
+        return table.read(name, format=format)
+    if name not in SPLITS:
+        raise InputError(f"{name}: there is no such split; use one of {', '.join(SPLITS)}")
+    corpus, _, split = name.partition(":")
+    return (replace(analysis, source=name) for analysis in _CORPORA[corpus].load(split))
+
+
+def labelled(conversations: Iterable[Conversation]) -> list[Analysis]:
+    """The conversations, all of which must have labels."""
+    analyses = []
+    for conversation in conversations:
+        if not isinstance(conversation, Analysis):
+            raise InputError(
+                f"{conversation.source}: conversation {shown(conversation.id)} has no labels;"
+                ' give it "triplets" ([] where there are none)'
+            )
+        analyses.append(conversation)
+    return analyses

@@ -1,0 +1,1 @@
+"""Scoring a file of predictions against a file of gold labels."""

@@ -1,0 +1,151 @@
+"""Predictions, lined up with the gold conversations that they answer."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from emoflow.core.answer import Answer, WordSpan
+from emoflow.core.conversation import Analysis, Conversation
+from emoflow.core.emotions import NEUTRAL, find_label
+from emoflow.core.errors import InputError, at, shown
+from emoflow.core.fields import optional
+from emoflow.core.matching import Link
+from emoflow.core.spans import locate, to_word_range
+from emoflow.datasets import splits
+from emoflow.formats import semeval, table
+from emoflow.formats.document import Document
+
+UNUSABLE = {
+    "malformed": "not an [id_emotion, cause] pair; left out",
+    "neutral": "labelled neutral; left out",
+    "no_cause": "no utterance id for a cause; left out",
+    "unknown_label": "not one of the six emotions; a false positive",
+    "id_out_of_range": "no such utterance; a false positive",
+    "bad_span": "an empty span, or words not in the cause; the pair counts without it",
+}
+
+
+class _Entry(NamedTuple):
+    """What a file says of one conversation. A submission may leave out the text."""
+
+    id: str
+    conversation: Conversation | None
+    pairs: list[Any] | None = None
+
+
+@dataclass
+class Predictions:
+    answers: list[Answer] = field(default_factory=list)
+    """One for each gold conversation, in order."""
+    unusable: Counter[str] = field(default_factory=Counter)
+    """How many entries fell under each key of UNUSABLE."""
+    not_in_gold: int = 0
+    other_text: int = 0
+    """Conversations whose tokens are not the gold's, so that spans cannot be compared."""
+
+
+def read_predictions(name: str, gold: Sequence[Analysis]) -> Predictions:
+    by_id: defaultdict[str, list[_Entry]] = defaultdict(list)
+    for entry in _entries(name):
+        by_id[entry.id].append(entry)
+    predictions = Predictions(not_in_gold=sum(map(len, by_id.values())) - len(gold))
+    repeats = Counter(expected.id for expected in gold)
+    with at(name):
+        if missing := [id for id in repeats if id not in by_id]:
+            listed = ", ".join(map(shown, missing[:5]))
+            more = f" and {len(missing) - 5:,} more" if missing[5:] else ""
+            raise InputError(
+                f"there is no prediction for conversation {listed}{more};"
+                " every gold conversation needs one, even an empty one"
+            )
+        for expected in gold:
+            with at(f"conversation {shown(expected.id)}"):
+                entry = _choose(by_id[expected.id], expected, repeats[expected.id] > 1)
+                predictions.other_text += not _same_tokens(entry.conversation, expected)
+                predictions.answers.append(_answer(entry, expected, predictions.unusable))
+    return predictions
+
+
+def _entries(name: str) -> Iterator[_Entry]:
+    if splits.is_split(name):
+        yield from (_Entry(found.id, found) for found in splits.load(name))
+        return
+    for document in map(Document.open, table.files(name)):
+        with at(document.name):
+            if semeval.recognises(document):
+                yield from _submitted(document)
+                continue
+        yield from (_Entry(found.id, found) for found in table.read_document(document))
+
+
+def _submitted(document: Document) -> Iterator[_Entry]:
+    for id, fields in semeval.entries(document):
+        with at(f"conversation {shown(id)}"):
+            conversation = semeval.unlabelled(id, fields) if fields.get(semeval.TURNS) else None
+            yield _Entry(id, conversation, optional(fields, semeval.PAIRS, list))
+
+
+def _choose(entries: list[_Entry], gold: Analysis, id_is_shared: bool) -> _Entry:
+    """An id alone decides where it can: gold and predictions often name different sources."""
+    if id_is_shared or len(entries) > 1:
+        entries = [e for e in entries if e.conversation and e.conversation.source == gold.source]
+    if len(entries) != 1:
+        raise InputError(
+            "its id occurs more than once and no source settles which; make ids unique"
+        )
+    return entries[0]
+
+
+def _same_tokens(found: Conversation | None, gold: Analysis) -> bool:
+    if found is None:
+        return True
+    if len(found.utterances) != len(gold.utterances):
+        raise InputError(
+            f"it has {len(found.utterances)} utterances and the gold has {len(gold.utterances)};"
+            " predict on the gold's own conversations"
+        )
+    pairs = zip(found.utterances, gold.utterances, strict=True)
+    return all(ours.text.split() == theirs.text.split() for ours, theirs in pairs)
+
+
+def _answer(entry: _Entry, gold: Analysis, unusable: Counter[str]) -> Answer:
+    if isinstance(entry.conversation, Analysis):
+        return Answer.of(entry.conversation)
+    if entry.pairs is None:
+        raise InputError("it has no triplets; analyse it again, or give [] for none")
+    links, spans = [], []
+    for pair in entry.pairs:
+        link, span, problem = _read_pair(pair, gold)
+        links += [link] if link else []
+        spans += [span] if span else []
+        unusable.update([problem] if problem else [])
+    labels = [u.emotion for u in entry.conversation.utterances] if entry.conversation else []
+    emotions = tuple(label or NEUTRAL for label in labels) if any(labels) else None
+    return Answer(tuple(links), tuple(spans), emotions)
+
+
+def _read_pair(pair: object, gold: Analysis) -> tuple[Link | None, WordSpan | None, str | None]:
+    """As much of a submitted pair as can be scored, and what was wrong with the rest."""
+    match pair:
+        case [left, right] if felt := semeval.parse_emotion(left):
+            label, cause = find_label(felt[1]), semeval.parse_cause(right)
+        case _:
+            return None, None, "malformed"
+    if label == NEUTRAL:
+        return None, None, "neutral"
+    if cause is None:
+        return None, None, "no_cause"
+    link = Link(felt[0], cause.id, label or felt[1])
+    if label is None:
+        return link, None, "unknown_label"
+    legal = link.is_legal(len(gold.utterances))
+    problem = None if legal else "id_out_of_range"
+    words = cause.word_range
+    if cause.quote and legal:
+        text = gold.utterance(cause.id).text
+        found = locate(text, cause.quote)
+        words = to_word_range(text, found) if found else (0, 0)
+    if words and words[0] >= words[1]:
+        return link, None, problem or "bad_span"
+    return link, WordSpan(link, *words) if words else None, problem

@@ -1,0 +1,1 @@
+"""One module a format. `table` lists the readers, `writers` the ways out."""
