@@ -1,0 +1,84 @@
+"""The `emoflow` command. Only this module turns an error into an exit status."""
+
+import argparse
+import io
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from emoflow import __version__
+from emoflow.cli import analyze, convert, data, evaluate, train
+from emoflow.cli.streams import WrongCallError
+from emoflow.core.errors import EmoflowError
+from emoflow.report.console import inert
+
+log = logging.getLogger("emoflow")
+
+_COMMANDS = {
+    "analyze": analyze,
+    "convert": convert,
+    "evaluate": evaluate,
+    "train": train,
+    "data": data,
+}
+_REFUSED, _WRONG_CALL, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
+
+
+class _OneLine(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        level = f"{record.levelname.lower()}: " if record.levelno > logging.INFO else ""
+        return inert(f"emoflow: {level}{record.getMessage()}")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    handler = logging.StreamHandler()
+    handler.setFormatter(_OneLine())
+    log.handlers = [handler]
+    log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # As an exception, so that a stopped run removes its unfinished files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except WrongCallError as error:
+        log.error("%s", error)
+        return _WRONG_CALL
+    except EmoflowError as error:
+        log.error("%s", error)
+        return _REFUSED
+    except BrokenPipeError:
+        # Or Python would complain again when it flushes standard output at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except OSError as error:
+        place = error.filename or "the output"
+        log.error(
+            "%s: %s; check the path, its permissions and the free space", place, error.strerror
+        )
+        return _REFUSED
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="emoflow",
+        description="Who felt what in a conversation, which words caused it, and how it shifted.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"emoflow {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, module in _COMMANDS.items():
+        # No abbreviations: a flag added later must not break a script that shortened another.
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+        )
+        module.configure(command)
+        command.set_defaults(run=module.run)
+    return parser

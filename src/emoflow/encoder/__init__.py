@@ -1,0 +1,1 @@
+"""The one-pass model: windows, the ONNX runtime, decoding, and its packaged weights."""

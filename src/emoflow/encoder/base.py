@@ -1,0 +1,65 @@
+"""The pretrained encoder under a model: finding its files and checking them."""
+
+import json
+import os
+from pathlib import Path
+
+from emoflow.core.errors import ModelError
+from emoflow.encoder.manifest import Base
+from emoflow.storage import sha256
+
+CONFIG_FILE = "config.json"
+TOKENIZER_FILE = "tokenizer.json"
+WEIGHTS_FILE = "model.safetensors"
+_FILES = (CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE)
+_ARCHITECTURES = ("roberta", "xlm-roberta")
+
+
+def pin(name: str, revision: str | None) -> tuple[Base, Path]:
+    """Fetch a base model to train on, and describe it so that it can be found again."""
+    folder = _fetch(name, revision)
+    config = json.loads((folder / CONFIG_FILE).read_bytes())
+    if config.get("model_type") not in _ARCHITECTURES or config.get("hidden_act") != "gelu":
+        raise ModelError(f"{name} is not a RoBERTa or XLM-RoBERTa encoder; choose one that is")
+    checksums = {file: sha256(folder / file) for file in _FILES}
+    if Path(name).is_dir():
+        return Base(str(folder.resolve()), None, checksums), folder
+    # The Hub's cache names a snapshot's folder after its commit.
+    return Base(name, folder.name, checksums), folder
+
+
+def locate(base: Base) -> Path:
+    """The folder that holds exactly the files that a model was trained on."""
+    folder = _fetch(base.name, base.revision)
+    for file in _FILES:
+        if sha256(folder / file) != base.sha256.get(file):
+            raise ModelError(
+                f"{folder / file} is not the file that this model was trained on;"
+                " restore it, or delete it if it is a download"
+            )
+    return folder
+
+
+def _fetch(name: str, revision: str | None) -> Path:
+    folder = Path(name)
+    if not folder.is_dir() and not folder.is_absolute():
+        folder = _download(name, revision)
+    for file in _FILES:
+        if not (folder / file).is_file():
+            raise ModelError(f"{folder / file} is missing; a base model needs {', '.join(_FILES)}")
+    return folder
+
+
+def _download(name: str, revision: str | None) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download
+
+    try:
+        paths = [hf_hub_download(name, file, revision=revision) for file in _FILES]
+    except Exception as error:  # The Hub's client lets its transport's own errors through.
+        reason = str(error).partition("\n")[0] or type(error).__name__
+        raise ModelError(
+            f"could not download {name} from the Hugging Face Hub ({reason});"
+            " check the name and the connection, which only the first run needs"
+        ) from error
+    return Path(paths[0]).parent

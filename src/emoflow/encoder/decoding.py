@@ -1,0 +1,136 @@
+"""From the network's readings of a conversation's windows to emotions, causes and spans."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from emoflow.core.conversation import Triplet
+from emoflow.core.emotions import EMOTIONS, LABELS, NEUTRAL
+from emoflow.core.spans import Span, splits_word
+from emoflow.encoder.manifest import Layout
+from emoflow.encoder.network import Floats, Network, Reading, reach, relation
+from emoflow.encoder.pieces import Piece
+from emoflow.encoder.windows import Window
+
+_DIGITS = 4
+
+
+class _ReadPiece(NamedTuple):
+    piece: Piece
+    position: int
+    emotions: Floats
+    as_emotion: Floats
+    as_cause: Floats
+    span_keys: Floats
+
+
+class Finding(NamedTuple):
+    utterance_id: int
+    emotion: str
+    confidence: float
+    triplets: list[Triplet]
+
+
+def decode(
+    readings: Iterable[tuple[Window, Reading]], network: Network, layout: Layout, threshold: float
+) -> Iterator[Finding]:
+    """A finding for each utterance that has text.
+
+    Pairs are scored apart from the windows, so a window's edge hides no cause. Only utterances
+    still within someone's reach are held, so memory does not grow with the conversation.
+    """
+    held: dict[int, list[_ReadPiece]] = {}
+    waiting: list[int] = []
+
+    def decide(id: int) -> Finding:
+        within = reach(id, layout)
+        for passed in [other for other in held if other < within.start]:
+            del held[passed]
+        causes = [read for other, pieces in held.items() if other in within for read in pieces]
+        return _decide(held[id], causes, network, layout, threshold)
+
+    for id, pieces in groupby(_read_pieces(readings), key=lambda read: read.piece.utterance.id):
+        held[id] = list(pieces)
+        waiting.append(id)
+        while waiting and reach(waiting[0], layout)[-1] <= id:
+            yield decide(waiting.pop(0))
+    yield from map(decide, waiting)
+
+
+def _read_pieces(readings: Iterable[tuple[Window, Reading]]) -> Iterator[_ReadPiece]:
+    position = 0
+    for window, reading in readings:
+        for index in window.scored:
+            yield _ReadPiece(
+                window.pieces[index],
+                position,
+                reading.emotions[index],
+                reading.as_emotion[index],
+                reading.as_cause[index],
+                reading.span_keys[window.text_tokens(index)],
+            )
+            position += 1
+
+
+def _decide(
+    pieces: Sequence[_ReadPiece],
+    causes: Sequence[_ReadPiece],
+    network: Network,
+    layout: Layout,
+    threshold: float,
+) -> Finding:
+    # A long message has the emotion of its most emotional piece: calm pages do not dilute it.
+    felt = max(pieces, key=lambda read: float(read.emotions[1:].max()))
+    id = felt.piece.utterance.id
+    emotion = EMOTIONS[int(felt.emotions[1:].argmax())]
+    probability = float(felt.emotions[1:].max())
+    triplets = []
+    if probability >= threshold:
+        relations = [
+            relation(felt.piece, cause.piece, felt.position - cause.position, layout)
+            for cause in causes
+        ]
+        links = network.link(
+            felt.as_emotion[np.newaxis],
+            np.stack([cause.as_cause for cause in causes]),
+            np.array(relations, dtype=np.int64),
+        )
+        for cause_id, own in groupby(range(len(causes)), lambda i: causes[i].piece.utterance.id):
+            best = max(own, key=lambda index: float(links.probabilities[index]))
+            confidence = round(probability * float(links.probabilities[best]), _DIGITS)
+            if confidence >= threshold:
+                span = best_span(
+                    causes[best].piece, causes[best].span_keys, links.span_queries[best]
+                )
+                triplets.append(
+                    Triplet(
+                        emotion_id=id,
+                        cause_id=cause_id,
+                        emotion=emotion,
+                        span=span,
+                        confidence=confidence,
+                    )
+                )
+    neutral = float(felt.emotions[LABELS.index(NEUTRAL)])
+    if not triplets and neutral >= probability:
+        emotion, probability = NEUTRAL, neutral
+    return Finding(id, emotion, round(probability, _DIGITS), triplets)
+
+
+def best_span(piece: Piece, keys: Floats, query: Floats) -> Span:
+    """The likeliest span that starts and ends on whole words, or the piece if it has no word."""
+    text, offsets = piece.utterance.text, piece.offsets.tolist()
+    scores = (keys * query).reshape(len(keys), 2, -1).sum(axis=2).tolist()
+    best, best_score = Span(offsets[0][0], offsets[-1][1]), -np.inf
+    start, start_score = 0, -np.inf
+    for (first, stop), (as_start, as_end) in zip(offsets, scores, strict=True):
+        token = text[first:stop]
+        if not any(map(str.isalnum, token)):
+            continue
+        if as_start > start_score and not splits_word(text, first):
+            start, start_score = first, as_start
+        if start_score + as_end > best_score and not splits_word(text, stop):
+            best, best_score = Span(start, stop), start_score + as_end
+    return best

@@ -1,0 +1,137 @@
+"""The model folder: a versioned manifest beside the adapter and the heads."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+
+from emoflow.core.emotions import LABELS
+from emoflow.core.errors import ModelError
+from emoflow.storage import sha256
+
+VERSION = 1
+PACKAGED = Path(__file__).with_name("models")
+MANIFEST_FILE = "manifest.json"
+WEIGHTS_FILE = "weights.safetensors"
+
+Positive = Annotated[int, msgspec.Meta(gt=0)]
+Count = Annotated[int, msgspec.Meta(ge=0)]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+
+
+class Base(msgspec.Struct, frozen=True):
+    name: str
+    """A Hugging Face Hub name, or the path of a folder."""
+    revision: str | None
+    sha256: dict[str, str]
+    """By file name."""
+
+
+class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How a conversation is put before the model. It is the same in training and in use."""
+
+    window_tokens: Positive = 512
+    piece_tokens: Positive = 64
+    """A longer utterance is read in pieces."""
+    context_before_tokens: Count = 96
+    context_after_tokens: Count = 32
+    max_cause_before: Count = 8
+    """The farthest cause, in utterances before the emotion."""
+    max_cause_after: Count = 2
+
+    def __post_init__(self) -> None:
+        context = self.context_before_tokens + self.context_after_tokens
+        # A piece brings a speaker's tag and a separator, and may overhang the context on each side.
+        if self.window_tokens <= context + 3 * (self.piece_tokens + 8):
+            raise ValueError("window_tokens must hold both contexts and three pieces")
+
+
+class Thresholds(msgspec.Struct, frozen=True):
+    triplet: Share
+    """A triplet is kept where P(emotion) × P(cause) reaches this."""
+
+
+class TrainingSet(msgspec.Struct, frozen=True):
+    name: str
+    conversations: int
+    sha256: str
+    """Of its speakers, text and labels."""
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    version: int = VERSION
+    family: Literal["encoder"] = "encoder"
+    name: str
+    terms: str
+    base: Base
+    labels: tuple[str, ...] = LABELS
+    layout: Layout
+    thresholds: Thresholds
+    adapter_scale: float
+    weights_sha256: str
+    trained_on: tuple[TrainingSet, ...]
+    chosen_on: tuple[TrainingSet, ...]
+    valid_scores: dict[str, float]
+
+    def to_json(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    manifest: Manifest
+
+    @classmethod
+    def find(cls, model: str | Path) -> "ModelFolder":
+        """A packaged model by its name, or a folder that `train` wrote."""
+        names = sorted(file.parent.name for file in PACKAGED.glob(f"*/{MANIFEST_FILE}"))
+        if model in names:
+            return cls.open(PACKAGED / model)
+        if not Path(model).is_dir():
+            raise ModelError(
+                f"{model}: there is no such model;"
+                f" use {', '.join(names)} or a folder that `emoflow train` wrote"
+            )
+        return cls.open(Path(model))
+
+    @classmethod
+    def open(cls, path: Path) -> "ModelFolder":
+        file = path / MANIFEST_FILE
+        try:
+            content = file.read_bytes()
+            version = msgspec.json.decode(content, type=_Versioned).version
+            if version != VERSION:
+                raise ModelError(
+                    f"{file}: this emoflow reads version {VERSION}, not {version}; upgrade emoflow"
+                )
+            manifest = msgspec.json.decode(content, type=Manifest)
+            intact = sha256(path / WEIGHTS_FILE) == manifest.weights_sha256
+        except OSError as error:
+            raise ModelError(
+                f"{error.filename}: {error.strerror}; give a folder that `emoflow train` finished"
+            ) from None
+        except msgspec.DecodeError as error:
+            raise ModelError(f"{file}: {error}; restore the file or train again") from None
+        if not intact:
+            raise ModelError(f"{path / WEIGHTS_FILE}: the checksum is wrong; copy the folder again")
+        if manifest.labels != LABELS:
+            raise ModelError(f"{file}: the labels must be {', '.join(LABELS)}; restore the file")
+        return cls(path, manifest)
+
+    @property
+    def digest(self) -> str:
+        """Of everything that decides the model's answers."""
+        m = self.manifest
+        decisive = (m.weights_sha256, m.base.sha256, m.adapter_scale, m.layout, m.thresholds)
+        return hashlib.sha256(msgspec.json.encode(decisive)).hexdigest()
+
+    @property
+    def name(self) -> str:
+        return f"{self.manifest.name}@{self.digest[:6]}"

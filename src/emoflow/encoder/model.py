@@ -1,0 +1,80 @@
+"""The one-pass model as an Analyzer."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+
+from emoflow.core.conversation import Analysis, Conversation, Triplet, analysed
+from emoflow.core.emotions import NEUTRAL
+from emoflow.encoder.decoding import decode
+from emoflow.encoder.manifest import Layout
+from emoflow.encoder.network import Network, Reading
+from emoflow.encoder.pieces import Vocabulary
+from emoflow.encoder.windows import Window, windows
+
+_Step = Conversation | tuple[Window, Future[Reading]]
+
+
+@dataclass(frozen=True)
+class EncoderModel:
+    name: str
+    vocabulary: Vocabulary
+    network: Network
+    layout: Layout
+    threshold: float
+    workers: int = 1
+
+    def analyze(self, conversations: Iterable[Conversation]) -> Iterator[Analysis]:
+        """One analysis a conversation, in order.
+
+        Windows run side by side but never in one batch: int8 scales are taken over a call's whole
+        input, so in a batch one conversation would change another's result.
+        """
+        pool = ThreadPoolExecutor(self.workers)
+        try:
+            steps = _ahead(self._submit(conversations, pool), 8 * self.workers)
+            for conversation in steps:
+                assert isinstance(conversation, Conversation)
+                yield self._finish(conversation, _readings(steps))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _submit(
+        self, conversations: Iterable[Conversation], pool: ThreadPoolExecutor
+    ) -> Iterator[_Step]:
+        """Each conversation, then its windows as they are handed to the pool, then it again."""
+        for conversation in conversations:
+            yield conversation
+            pieces = list(self.vocabulary.pieces(conversation.utterances, self.layout.piece_tokens))
+            for window in windows(pieces, self.vocabulary, self.layout):
+                yield window, pool.submit(self.network.read, window)
+            yield conversation
+
+    def _finish(
+        self, conversation: Conversation, readings: Iterator[tuple[Window, Reading]]
+    ) -> Analysis:
+        emotions: list[tuple[str, float | None]] = [(NEUTRAL, 1.0)] * len(conversation.utterances)
+        triplets: list[Triplet] = []
+        for finding in decode(readings, self.network, self.layout, self.threshold):
+            emotions[finding.utterance_id - 1] = (finding.emotion, finding.confidence)
+            triplets += finding.triplets
+        return analysed(conversation, self.name, emotions, triplets)
+
+
+def _readings(steps: Iterator[_Step]) -> Iterator[tuple[Window, Reading]]:
+    """The readings up to the end of the current conversation."""
+    for step in steps:
+        if isinstance(step, Conversation):
+            return
+        yield step[0], step[1].result()
+
+
+def _ahead(steps: Iterator[_Step], count: int) -> Iterator[_Step]:
+    """The same steps, drawn `count` early so that the pool always has work."""
+    queue: deque[_Step] = deque()
+    for step in steps:
+        queue.append(step)
+        if len(queue) > count:
+            yield queue.popleft()
+    yield from queue

@@ -1,0 +1,83 @@
+"""Utterances as tokens. A long one is cut into pieces, each of which the model reads as a turn."""
+
+import re
+import string
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Regex, Tokenizer, normalizers
+
+from emoflow.core.conversation import Utterance
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_SENTENCE_END = re.compile(r"[.!?…。！？\n]")
+_PLAIN = {"[’‘`´]": "'", "[“”]": '"', "[\u200b\u200e\u200f\ufeff]": "", r"\s+": " "}
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    utterance: Utterance
+    ids: NDArray[np.int32]
+    offsets: NDArray[np.int32]
+    """Each token's (start, end) in the utterance's text."""
+
+
+class Vocabulary:
+    """The base model's tokenizer, set up to read people's text and nothing but text."""
+
+    def __init__(self, path: Path) -> None:
+        tokenizer = Tokenizer.from_file(str(path))
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        # A "</s>" that someone typed must not end the turn.
+        tokenizer.encode_special_tokens = True
+        # Cleaning is left to the tokenizer because it keeps offsets into the original text.
+        steps = [
+            *(normalizers.Replace(Regex(old), new) for old, new in _PLAIN.items()),
+            normalizers.NFKC(),
+            normalizers.Strip(left=False),
+        ]
+        if tokenizer.normalizer is not None:
+            steps.append(tokenizer.normalizer)
+        tokenizer.normalizer = normalizers.Sequence(steps)
+        self._tokenizer = tokenizer
+        self.start, self.separator = tokenizer.encode("").ids
+        self.speaker_tags = [self._tag(letter) for letter in string.ascii_uppercase]
+        self.unknown_speaker_tag = self._tag("?")
+        self.turn_overhead = 1 + max(map(len, [*self.speaker_tags, self.unknown_speaker_tag]))
+
+    def _tag(self, name: str) -> list[int]:
+        return list(self._tokenizer.encode(f"{name}:", add_special_tokens=False).ids)
+
+    def pieces(self, utterances: Sequence[Utterance], max_tokens: int) -> Iterator[Piece]:
+        """Every token of every utterance, once and in order. A blank utterance has no piece."""
+        for utterance in utterances:
+            # Half of an emoji, as exports that cut messages short leave, is not valid Unicode.
+            text = _SURROGATE.sub("\ufffd", utterance.text)
+            # With a space before it, the first word is the token that it would be after a tag.
+            encoding = self._tokenizer.encode(" " + text, add_special_tokens=False)
+            ids = np.array(encoding.ids, dtype=np.int32)
+            offsets = np.maximum(np.array(encoding.offsets, dtype=np.int32) - 1, 0)
+            first = 0
+            while first < len(ids):
+                stop = _cut(text, offsets, first, max_tokens)
+                yield Piece(utterance, ids[first:stop], offsets[first:stop])
+                first = stop
+
+
+def _cut(text: str, offsets: NDArray[np.int32], first: int, max_tokens: int) -> int:
+    """Where the piece that starts at token `first` stops: at a sentence, else a word, if it can."""
+    limit = first + max_tokens
+    if limit >= len(offsets):
+        return len(offsets)
+    between_words = None
+    for stop in range(limit, first + max_tokens // 4, -1):
+        ending = text[offsets[stop - 1, 0] : offsets[stop, 0]]
+        if ending[-1:].isspace() or ending.endswith(("。", "！", "？")):
+            if _SENTENCE_END.search(ending):
+                return stop
+            between_words = between_words or stop
+    return between_words or limit

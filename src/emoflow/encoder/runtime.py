@@ -1,0 +1,89 @@
+"""Load a model folder onto ONNX Runtime."""
+
+import logging
+import os
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from emoflow.core.errors import ModelError
+from emoflow.encoder.base import TOKENIZER_FILE
+from emoflow.encoder.cache import LINK_GRAPH, READ_GRAPH, prepared
+from emoflow.encoder.manifest import ModelFolder
+from emoflow.encoder.model import EncoderModel
+from emoflow.encoder.network import Floats, Links, Reading
+from emoflow.encoder.pieces import Vocabulary
+from emoflow.encoder.windows import Window
+
+log = logging.getLogger(__name__)
+
+_CPU = "CPUExecutionProvider"
+_GPUS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
+# Each busy worker holds about 40 MB, and past this many the one decoding thread is the limit.
+_MAX_WORKERS = 16
+_ONLY_FATAL = 4
+
+
+class OnnxNetwork:
+    def __init__(self, folder: Path, provider: str = _CPU) -> None:
+        try:
+            self.vocabulary = Vocabulary(folder / TOKENIZER_FILE)
+            self._read = _session(folder / READ_GRAPH, provider)
+            self._link = _session(folder / LINK_GRAPH, _CPU)
+        except Exception as error:  # Neither library has a base class for its errors.
+            reason = str(error).partition("\n")[0]
+            raise ModelError(
+                f"{folder} could not be loaded ({reason}); delete that folder to have it rebuilt"
+            ) from error
+        self.provider: str = self._read.get_providers()[0]
+
+    def read(self, window: Window) -> Reading:
+        return Reading(*self._read.run(None, {"ids": window.ids, "pooling": window.pooling()}))
+
+    def link(self, as_emotion: Floats, as_cause: Floats, relations: NDArray[np.int64]) -> Links:
+        inputs = {"as_emotion": as_emotion, "as_cause": as_cause, "relations": relations}
+        return Links(*self._link.run(None, inputs))
+
+
+def load(model: ModelFolder, *, use_gpu: bool = True) -> EncoderModel:
+    """The unquantised graph on a GPU where ONNX Runtime offers one, else int8 on every core."""
+    onnxruntime.disable_telemetry_events()
+    network = _on_gpu(model) if use_gpu else None
+    workers = 1 if network else min(core_count(), _MAX_WORKERS)
+    network = network or OnnxNetwork(prepared(model, "int8"))
+    layout, threshold = model.manifest.layout, model.manifest.thresholds.triplet
+    return EncoderModel(model.name, network.vocabulary, network, layout, threshold, workers)
+
+
+def core_count() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _on_gpu(model: ModelFolder) -> OnnxNetwork | None:
+    offered = onnxruntime.get_available_providers()
+    provider = next((gpu for gpu in _GPUS if gpu in offered), None)
+    if provider is None:
+        return None
+    network = OnnxNetwork(prepared(model, "fp32"), provider)
+    if network.provider != provider:
+        # A GPU build of ONNX Runtime offers its provider even where there is no GPU.
+        log.warning("%s could not start, so the model runs on the CPU", provider)
+        return None
+    return network
+
+
+def _session(path: Path, provider: str) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = _ONLY_FATAL
+    # One thread a call and one call a core: cores never wait for each other within a window.
+    options.intra_op_num_threads = 1
+    # Every window has another length, so a memory plan would be used once.
+    options.enable_mem_pattern = False
+    # x86 CPUs without VNNI overflow on signed int8 weights; on those, this makes them unsigned.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    return onnxruntime.InferenceSession(
+        path, options, providers=list(dict.fromkeys([provider, _CPU]))
+    )

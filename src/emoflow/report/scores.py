@@ -1,0 +1,57 @@
+"""The result of an evaluation as tables."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TextIO
+
+from rich.table import Table
+
+from emoflow.evaluation.predictions import UNUSABLE
+from emoflow.report.console import console
+
+_NAMES = {
+    "weighted_f1_6": "triplets, 6 Avg",
+    "weighted_f1_4": "triplets, 4 Avg",
+    "pair_f1": "pairs",
+    "shift_f1": "shifts",
+    "core_f1": "core events",
+    "segment_f1": "segments",
+    "emotion_f1": "utterance emotions",
+    "span_strict_f1": "spans, strict",
+    "span_strict_micro_f1": "spans, strict, micro",
+    "span_proportional_f1": "spans, proportional",
+    "span_proportional_micro_f1": "spans, proportional, micro",
+}
+
+
+def write(result: Mapping[str, Any], out: TextIO) -> None:
+    terminal = console(out)
+
+    def show(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+        table = Table(headers[0], box=None, pad_edge=False)
+        for header in headers[1:]:
+            table.add_column(header, justify="right")
+        for row in rows:
+            table.add_row(*row)
+        terminal.print(table)
+        terminal.print()
+
+    show(
+        ("score", "F1", "95% interval"),
+        (
+            (_NAMES[key], f"{result[key]:.2f}", f"{low:.2f} to {high:.2f}")
+            for key, (low, high) in result["intervals"].items()
+        ),
+    )
+    show(
+        ("triplets of", "precision", "recall", "F1", "gold", "predicted"),
+        (
+            (emotion, *(f"{v:.2f}" if isinstance(v, float) else str(v) for v in values.values()))
+            for emotion, values in result["per_emotion"].items()
+        ),
+    )
+    if unusable := result["unusable"]:
+        show(
+            (f"{sum(unusable.values())} unusable entries", "count"),
+            ((UNUSABLE[reason], str(number)) for reason, number in unusable.items()),
+        )
+    terminal.print(f"signature: {result['signature']}", soft_wrap=True)

@@ -1,0 +1,1 @@
+"""Recipes, and a trainer for each kind of model. Needs the `train` extra."""

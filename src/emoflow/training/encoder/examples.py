@@ -1,0 +1,104 @@
+"""Windows with their targets, and their order in an epoch."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from emoflow.core.conversation import Analysis, Triplet
+from emoflow.core.emotions import LABELS, NEUTRAL
+from emoflow.encoder.manifest import Layout
+from emoflow.encoder.network import reach, relation
+from emoflow.encoder.pieces import Piece, Vocabulary
+from emoflow.encoder.windows import Window, windows
+from emoflow.training.recipe import Recipe
+
+_POOL = 128
+
+
+class Pair(NamedTuple):
+    """Two pieces, by their places in the window."""
+
+    felt: int
+    cause: int
+    relation: int
+    is_cause: bool
+    span: tuple[int, int] | None
+    """The cause's first and last token, by their places in the window."""
+
+
+@dataclass(frozen=True)
+class Example:
+    window: Window
+    labels: list[int]
+    """Of the scored pieces."""
+    pairs: list[Pair]
+
+
+def examples(analysis: Analysis, vocabulary: Vocabulary, layout: Layout) -> Iterator[Example]:
+    """Only utterances with an emotion teach the pair head: it learns P(cause | emotion)."""
+    emotions = analysis.emotions
+    causes: defaultdict[int, list[Triplet]] = defaultdict(list)
+    for triplet in analysis.triplets:
+        causes[triplet.emotion_id].append(triplet)
+    pieces = list(vocabulary.pieces(analysis.utterances, layout.piece_tokens))
+    for window in windows(pieces, vocabulary, layout):
+        labels = []
+        pairs: list[Pair] = []
+        for index in window.scored:
+            id = window.pieces[index].utterance.id
+            labels.append(LABELS.index(emotions[id - 1]))
+            if emotions[id - 1] != NEUTRAL:
+                pairs += _pairs(window, index, causes[id], layout)
+        yield Example(window, labels, pairs)
+
+
+def _pairs(
+    window: Window, index: int, triplets: Sequence[Triplet], layout: Layout
+) -> Iterator[Pair]:
+    felt = window.pieces[index]
+    for other, piece in enumerate(window.pieces):
+        if piece.utterance.id not in reach(felt.utterance.id, layout):
+            continue
+        own = [triplet for triplet in triplets if triplet.cause_id == piece.utterance.id]
+        tokens = next(filter(None, (_tokens(triplet, piece) for triplet in own)), None)
+        is_cause = bool(tokens) or any(triplet.span is None for triplet in own)
+        start = window.text_tokens(other).start
+        span = (start + tokens[0], start + tokens[-1]) if tokens else None
+        yield Pair(index, other, relation(felt, piece, index - other, layout), is_cause, span)
+
+
+def _tokens(triplet: Triplet, piece: Piece) -> list[int]:
+    """The piece's tokens that lie in the triplet's span."""
+    if triplet.span is None:
+        return []
+    start, end = triplet.span
+    return [i for i, (a, b) in enumerate(piece.offsets.tolist()) if a < end and b > start]
+
+
+def epoch_batches(
+    analyses: Sequence[Analysis], vocabulary: Vocabulary, recipe: Recipe, epoch: int
+) -> list[list[Example]]:
+    """Batches of windows of about one length, so that little of a step goes on padding."""
+    generator = random.Random(f"{recipe.seed}/{epoch}")
+    drawn: list[Example] = []
+    for analysis in analyses:
+        hide = generator.random() < recipe.data.unknown_speakers
+        drawn += examples(_speakerless(analysis) if hide else analysis, vocabulary, recipe.layout)
+    generator.shuffle(drawn)
+    batches: list[list[Example]] = []
+    for first in range(0, len(drawn), _POOL):
+        batches.append([])
+        for example in sorted(drawn[first : first + _POOL], key=lambda e: len(e.window.ids)):
+            padded = (len(batches[-1]) + 1) * len(example.window.ids)
+            if batches[-1] and padded > recipe.train.batch_tokens:
+                batches.append([])
+            batches[-1].append(example)
+    generator.shuffle(batches)
+    return batches
+
+
+def _speakerless(analysis: Analysis) -> Analysis:
+    utterances = tuple(replace(utterance, speaker=None) for utterance in analysis.utterances)
+    return replace(analysis, utterances=utterances)

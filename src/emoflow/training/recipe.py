@@ -1,0 +1,101 @@
+"""A recipe: one TOML file that says all there is to say about a training run."""
+
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from emoflow.core.errors import InputError, at, shown
+from emoflow.encoder.manifest import Layout, Positive, Share
+from emoflow.formats.document import Document
+
+VERSION = 1
+
+Rate = Annotated[float, msgspec.Meta(gt=0, le=1)]
+Weight = Annotated[float, msgspec.Meta(ge=0)]
+Inputs = str | Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
+
+
+class _Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Data(_Section, frozen=True, kw_only=True):
+    train: Inputs
+    valid: Inputs
+    unknown_speakers: Share = 0.05
+    """The share of conversations shown without speakers, drawn anew each epoch."""
+
+
+class Architecture(_Section, frozen=True, kw_only=True):
+    base: str = "FacebookAI/roberta-base"
+    revision: str = "main"
+    lora_rank: Positive = 16
+    lora_alpha: Positive = 32
+    pair_width: Positive = 256
+    span_width: Positive = 64
+    dropout: Share = 0.1
+
+
+class Schedule(_Section, frozen=True, kw_only=True):
+    epochs: Positive = 3
+    batch_tokens: Positive = 768
+    learning_rate: Rate = 4e-4
+    head_learning_rate: Rate = 1e-3
+    warmup: Share = 0.06
+    weight_decay: Weight = 0.01
+    cause_weight: Weight = 0.5
+    span_weight: Weight = 0.2
+    precision: Literal["auto", "bf16", "fp32"] = "auto"
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    checkpoint_steps: Positive = 50
+
+
+class Recipe(_Section, frozen=True, kw_only=True):
+    version: int = VERSION
+    family: Literal["encoder"] = "encoder"
+    name: Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*\Z")]
+    terms: str = ""
+    """What the weights may be used for. Whoever first loads the model is shown this."""
+    seed: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] = 1
+    data: Data
+    model: Architecture = Architecture()
+    layout: Layout = Layout()
+    train: Schedule = Schedule()
+
+
+def load_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
+    """Read a recipe, with each `section.key=value` of `overrides` applied."""
+    text = Document.open(path).text
+    with at(str(path)):
+        try:
+            fields = tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"not valid TOML: {error}; correct it") from None
+        for override in overrides:
+            _apply(fields, override)
+        if (version := fields.get("version", VERSION)) != VERSION:
+            raise InputError(
+                f"this emoflow reads version {VERSION}, not {shown(version)}; upgrade emoflow"
+            )
+        try:
+            return msgspec.convert(fields, Recipe)
+        except msgspec.ValidationError as error:
+            problem = str(error).replace("$.", "")
+            raise InputError(f"{problem}; docs/training.md lists the keys") from None
+
+
+def _apply(fields: dict[str, Any], override: str) -> None:
+    key, _, text = override.partition("=")
+    *sections, name = key.strip().split(".")
+    for section in sections:
+        fields = fields.setdefault(section, {})
+        if not isinstance(fields, dict):
+            raise InputError(f"--set {key}: {section} is not a section; remove what follows it")
+    try:
+        fields[name] = tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        # A path or a name needs no quotes.
+        fields[name] = text
