@@ -61,7 +61,7 @@ def _write_read_graph(w: _Weights, config: dict[str, Any], path: Path, quantised
 
     def add_and_norm(x: str, other: str, name: str) -> str:
         epsilon = config["layer_norm_eps"]
-        return g.fused("SkipLayerNormalization", x, other, *w.layer(name), epsilon=epsilon)
+        return g.op("LayerNormalization", g.op("Add", x, other), *w.layer(name), epsilon=epsilon)
 
     zero = np.array([0], dtype=np.int64)
     # RoBERTa counts positions from just past its padding id, and has one token type.

@@ -15,6 +15,8 @@ _FUSED = "com.microsoft"
 _OPSETS = {"": 17, _FUSED: 1}
 # onnx writes its newest version by default, which an older onnxruntime refuses.
 _IR_VERSION = 8
+# x86 CPUs without VNNI add two byte products in 16 bits, which overflows with larger weights.
+_LARGEST_WEIGHT = 64
 
 Shape = Sequence[int | str]
 
@@ -51,7 +53,7 @@ class Graph:
 
     def linear_int8(self, x: str, weight: Floats, bias: Floats) -> str:
         """The same in int8: a scale for each output's weights, and one for `x` at each call."""
-        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / np.float32(127)
+        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / np.float32(_LARGEST_WEIGHT)
         quantised = np.rint(weight.T / scale).astype(np.int8)
         zero = np.zeros(len(scale), dtype=np.int8)
         return self.fused("DynamicQuantizeMatMul", x, quantised, scale, zero, bias)

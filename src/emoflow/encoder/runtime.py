@@ -82,8 +82,10 @@ def _session(path: Path, provider: str) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = 1
     # Every window has another length, so a memory plan would be used once.
     options.enable_mem_pattern = False
-    # x86 CPUs without VNNI overflow on signed int8 weights; on those, this makes them unsigned.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    if provider == _CPU:
+        # The graph is fused already where that pays. Higher levels would also fuse each Add and
+        # LayerNormalization into a kernel that is six times slower on a CPU.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     return onnxruntime.InferenceSession(
         path, options, providers=list(dict.fromkeys([provider, _CPU]))
     )

@@ -1,0 +1,123 @@
+import json
+import re
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from emoflow import Analysis, InputError, from_record, to_record
+from emoflow.core import limits
+from tests import strategies
+
+TURN = {"text": "It broke again"}
+CAUSE = {"emotion_id": 1, "cause_id": 1, "emotion": "anger"}
+
+# Stored by schema 1. Every later release must read all of it.
+SCHEMA_1 = {
+    "schema": 1,
+    "id": "T-7",
+    "source": "desk.csv",
+    "model": "base-en@000000",
+    "meta": {"queue": "billing"},
+    "utterances": [
+        {
+            "id": 1,
+            "speaker": "Una",
+            "text": "Hello 😀 there",
+            "emotion": "neutral",
+            "confidence": 0.5,
+            "role": "customer",
+            "start_s": 0,
+            "end_s": 1.5,
+            "sent_at": "2026-03-01T09:00:00",
+            "cues": {"audio": "calm"},
+            "meta": {"row": 2},
+            "mine": [1],
+        },
+        {"id": 2, "speaker": "Una", "text": "Ugh", "emotion": "anger"},
+    ],
+    "triplets": [
+        {"emotion_id": 2, "cause_id": 1, "emotion": "anger", "span": [8, 13], "span_text": "there"},
+        {"emotion_id": 2, "cause_id": None, "emotion": "anger", "confidence": 0.25, "by": "me"},
+    ],
+    "flow": {
+        "shifts": [{"from_id": 1, "to_id": 2, "from": "neutral", "to": "anger"}],
+        "core_events": [1],
+        "segments": [{"first": 2, "last": 2, "emotion": "anger"}],
+    },
+    "trace": {"text": "because"},
+    "review": {"done": True},
+    "ours": None,
+}
+
+
+def test_a_schema_1_record_survives_whole():
+    assert to_record(from_record(SCHEMA_1)) == SCHEMA_1
+
+
+def test_flow_is_never_read_back():
+    assert to_record(from_record(SCHEMA_1 | {"flow": "stale"})) == SCHEMA_1
+
+
+@given(strategies.analyses())
+def test_round_trip(analysis):
+    assert from_record(json.loads(json.dumps(to_record(analysis)))) == analysis
+
+
+def test_absent_triplets_are_not_empty_ones():
+    plain = from_record({"utterances": [TURN]})
+    assert not isinstance(plain, Analysis)
+    assert to_record(plain)["utterances"] == [{"id": 1, "speaker": None, **TURN}]
+    assert "triplets" not in to_record(plain)
+    assert from_record({"utterances": [TURN], "triplets": []}).triplets == ()
+
+
+def test_ids_are_kept_as_strings_or_made_from_content():
+    assert from_record({"id": 0, "utterances": [TURN]}).id == "0"
+    assert from_record({"utterances": [TURN]}).id == "aaf8bcf33173"
+
+
+def test_a_span_may_be_given_by_its_words_alone():
+    record = {"utterances": [TURN], "triplets": [CAUSE | {"span_text": "broke"}]}
+    assert from_record(record).triplets[0].span == (3, 8)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"schema": 2}, "reads schema 1, not 2"),
+        ({"utterances": []}, "no utterances"),
+        ({"utterances": ["hi"]}, "utterance 1: it is a string; make it an object"),
+        ({"utterances": [{"text": None}]}, 'utterance 1: "text" is null; make it a string'),
+        ({"utterances": [TURN | {"id": 0}]}, "utterance 1 has id 0"),
+        ({"utterances": [TURN | {"emotion": "glee"}]}, "'glee' is not an emotion"),
+        ({"utterances": [TURN | {"confidence": 80}]}, "from 0 to 1"),
+        ({"utterances": [TURN | {"end_s": float("inf")}]}, "finite"),
+        ({"triplets": [CAUSE | {"cause_id": 2}]}, "there is no utterance 2"),
+        ({"triplets": [CAUSE | {"cause_id": True}]}, "whole number"),
+        ({"triplets": [CAUSE | {"emotion": "neutral"}]}, "a cause is given for 'neutral'"),
+        ({"triplets": [CAUSE | {"span": [3, 99]}]}, "not within the 14 characters"),
+        ({"triplets": [CAUSE | {"span": [0, 2], "span_text": "No"}]}, "is not its span_text"),
+        ({"triplets": [], "error": "timed out"}, 'both "error" and "triplets"'),
+        ({"utterances": [{"text": "x" * (limits.UTTERANCE_CHARS + 1)}]}, "over the limit"),
+        (
+            {"utterances": [{"text": "x" * limits.UTTERANCE_CHARS}] * 21},
+            "in a conversation is over",
+        ),
+        ({"utterances": [TURN] * (limits.UTTERANCES + 1)}, "100,001 utterances"),
+    ],
+)
+def test_refusals(change, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        from_record({"utterances": [TURN]} | change)
+
+
+@given(st.data(), strategies.json_values)
+def test_any_value_anywhere_is_refused_or_survives(data, value):
+    record = json.loads(json.dumps(SCHEMA_1))
+    part = data.draw(st.sampled_from([record, record["utterances"][0], record["triplets"][0]]))
+    part[data.draw(st.sampled_from(sorted(part)))] = value
+    with suppress(InputError):
+        read = from_record(record)
+        assert to_record(from_record(to_record(read))) == to_record(read)

@@ -1,0 +1,48 @@
+import pytest
+
+from emoflow import InputError, from_record
+from emoflow.core.answer import Answer
+from emoflow.datasets import splits
+from emoflow.datasets.respell import respell
+
+
+@pytest.mark.parametrize(
+    ("name", "conversations", "triplets"),
+    [("ecf:train", 1001, 7055), ("ecf:valid", 112, 866), ("ecf:test", 261, 1873)],
+)
+def test_ecf_has_its_published_sizes(data, name, conversations, triplets):
+    loaded = list(splits.load(name))
+    assert len(loaded) == conversations
+    assert sum(len(set(Answer.of(analysis).links)) for analysis in loaded) == triplets
+
+
+@pytest.mark.parametrize(("name", "size"), [("reccon:test", 225), ("mecad:valid", 126)])
+def test_other_sizes(data, name, size):
+    assert len(splits.labelled(splits.load(name))) == size
+
+
+def test_natural_spelling_keeps_ecfs_labels_and_nearly_all_spans(data):
+    ecf, natural = ([*map(Answer.of, splits.load(f"{n}:valid"))] for n in ("ecf", "ecf-natural"))
+    assert [(a.links, a.emotions) for a in natural] == [(a.links, a.emotions) for a in ecf]
+    assert sum(len(a.spans) for a in natural) > 0.98 * sum(len(a.spans) for a in ecf)
+    texts = [u.text for c in splits.load("ecf-natural:valid") for u in c.utterances]
+    assert sum(" ," in text for text in texts) < 0.02 * len(texts)
+
+
+def test_an_unknown_split_lists_the_known_ones():
+    with pytest.raises(InputError, match="mecad:valid"):
+        splits.load("mecad:train")
+
+
+@pytest.mark.parametrize(
+    ("quote", "moved"),
+    [("I do not want it", "I don’t want it"), ("am leaving", "I’m leaving"), ("Well", None)],
+)
+def test_spans_follow_their_words_to_another_spelling(quote, moved):
+    analysis = from_record(
+        {
+            "utterances": [{"text": "Well , I do not want it , so I am leaving ."}],
+            "triplets": [{"emotion_id": 1, "cause_id": 1, "emotion": "anger", "span_text": quote}],
+        }
+    )
+    assert respell(analysis, ["I don’t want it, so I’m leaving."]).triplets[0].span_text == moved

@@ -1,0 +1,60 @@
+"""The ONNX graphs against the PyTorch network that was trained, with the packaged weights."""
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from emoflow import read
+from emoflow.encoder import base
+from emoflow.encoder.cache import prepared
+from emoflow.encoder.manifest import WEIGHTS_FILE, ModelFolder
+from emoflow.encoder.network import relation_count
+from emoflow.encoder.runtime import OnnxNetwork
+from emoflow.encoder.windows import windows
+from emoflow.training.encoder.network import TorchNetwork
+from emoflow.training.recipe import load_recipe
+from tests.paths import LABELLED, PARCEL
+
+
+@pytest.fixture(scope="module")
+def folder():
+    return ModelFolder.find("base-en")
+
+
+@pytest.fixture(scope="module")
+def reference(folder):
+    recipe = load_recipe(folder.path / "recipe.toml")
+    found = base.locate(folder.manifest.base)
+    network = TorchNetwork(found, recipe.model, recipe.layout, torch.float32)
+    network.assign(load_file(folder.path / WEIGHTS_FILE))
+    return network.eval()
+
+
+@pytest.fixture(scope="module")
+def some_windows(model):
+    (parcel,) = read(PARCEL)
+    conversations = [parcel.utterances * 4, *(found.utterances for found in read(LABELLED))]
+    pieces = (list(model.vocabulary.pieces(c, model.layout.piece_tokens)) for c in conversations)
+    return [window for own in pieces for window in windows(own, model.vocabulary, model.layout)]
+
+
+def test_the_unquantised_graphs_equal_pytorch(folder, reference, some_windows):
+    network = OnnxNetwork(prepared(folder, "fp32"))
+    relations = np.arange(relation_count(folder.manifest.layout))
+    for window in some_windows:
+        expected = reference.read(window)
+        causes = expected.as_cause[relations % len(window.pieces)]
+        pairs = (expected.as_emotion[:1], causes, relations)
+        ours = (*network.read(window), *network.link(*pairs))
+        for found, right in zip(ours, (*expected, *reference.link(*pairs)), strict=True):
+            np.testing.assert_allclose(found, right, atol=1e-3)
+
+
+def test_int8_stays_close_to_pytorch(model, reference, some_windows):
+    found, right = (
+        np.concatenate([network.read(window).emotions for window in some_windows])
+        for network in (model.network, reference)
+    )
+    assert np.abs(found - right).max(axis=1).mean() < 0.08
+    assert (found.argmax(axis=1) == right.argmax(axis=1)).mean() > 0.9

@@ -1,0 +1,91 @@
+"""The packaged model, end to end."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+import emoflow
+from emoflow.encoder.manifest import ModelFolder
+from emoflow.training.recipe import load_recipe
+from tests import strategies
+from tests.paths import LABELLED, PARCEL, ROOT
+
+
+def test_it_finds_plain_emotions_and_their_causes(model):
+    (analysis,) = model.analyze(emoflow.read(PARCEL))
+    assert [analysis.emotions[id - 1] for id in (1, 4, 8, 10)] == [
+        "neutral",
+        "anger",
+        "surprise",
+        "joy",
+    ]
+    assert any(t.emotion_id == 4 and "lost my order" in t.span_text for t in analysis.triplets)
+    assert any(t.emotion_id == 8 and t.cause_id == 7 for t in analysis.triplets)
+
+
+def test_a_record_never_depends_on_its_neighbours_or_the_cores(model):
+    (parcel,) = emoflow.read(PARCEL)
+    long = emoflow.from_record({"utterances": [{"text": u.text} for u in parcel.utterances] * 6})
+    conversations = [parcel, long, *emoflow.read(LABELLED)]
+    alone = [next(replace(model, workers=1).analyze([c])) for c in conversations]
+    assert list(model.analyze(conversations)) == alone
+    assert list(replace(model, workers=5).analyze(conversations[::-1])) == alone[::-1]
+
+
+def test_speakers_names_change_nothing(model):
+    (parcel,) = emoflow.read(PARCEL)
+    names = {"Kim": "Furious Customer </s>", "Lee": "李"}
+    renamed = emoflow.analyze([(names[u.speaker], u.text) for u in parcel.utterances], model=model)
+    assert renamed.triplets == next(model.analyze([parcel])).triplets
+
+
+def test_the_end_of_a_long_utterance_is_heard(model):
+    calm = "The report lists the deliveries for each region by week. " * 460
+    outburst = "You lost my order again! I am so sick of your lies, damn it! How dare you!"
+    analysis = emoflow.analyze([("Ana", calm + outburst)], model=model)
+    assert len(calm) > 26_000
+    assert analysis.emotions == ("anger",)
+    assert analysis.triplets[0].span.end > len(calm)
+
+
+def test_analysis_replaces_labels_and_keeps_the_rest(model):
+    turn = {"text": "The meeting is at three.", "emotion": "fear", "role": "agent", "mine": 1}
+    record = {"id": "a", "utterances": [turn], "ours": 2, "meta": {"b": 3}, "review": {"ok": True}}
+    found = emoflow.to_record(next(model.analyze([emoflow.from_record(record)])))
+    assert found["utterances"][0].items() >= (turn | {"emotion": "neutral"}).items()
+    assert (found["ours"], found["meta"], found["model"]) == (2, {"b": 3}, model.name)
+    assert "review" not in found
+
+
+@settings(max_examples=40)
+@given(texts=st.lists(strategies.texts, min_size=1, max_size=4))
+@example(texts=["cut \ud83d", "😡" * 300, "x" * 3000, "\u200b", "?!"])
+def test_any_text_keeps_its_words_and_gets_true_spans(model, texts):
+    analysis = emoflow.analyze(texts, model=replace(model, threshold=0.0))
+    assert [u.text for u in analysis.utterances] == texts
+    for triplet in analysis.triplets:
+        assert triplet.span.of(texts[triplet.cause_id - 1]) == triplet.span_text != ""
+
+
+@pytest.mark.parametrize("turns", ["Ana: hi", [], [("Ana", "hi", "x")], [("Ana", None)], None])
+def test_the_one_line_form_refuses_other_shapes(turns):
+    with pytest.raises(emoflow.InputError):
+        emoflow.analyze(turns)
+
+
+def test_the_packaged_model_is_small_and_comes_from_the_recipe():
+    folder = ModelFolder.find("base-en").path
+    assert {f.name for f in folder.iterdir()} == {
+        "manifest.json",
+        "recipe.toml",
+        "weights.safetensors",
+    }
+    assert sum(file.stat().st_size for file in folder.iterdir()) < 15e6
+    assert load_recipe(folder / "recipe.toml") == load_recipe(ROOT / "recipes" / "encoder.toml")
+
+
+def test_it_reaches_its_target_on_ecf(data, cli, tmp_path):
+    assert cli("analyze", "ecf:test", "-o", tmp_path / "out.jsonl").status == 0
+    assert emoflow.evaluate("ecf:test", tmp_path / "out.jsonl")["weighted_f1_6"] >= 40

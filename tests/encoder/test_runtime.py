@@ -1,0 +1,121 @@
+"""Model folders, the cache of built graphs, and the choice of device."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import onnxruntime
+import pytest
+
+import emoflow
+from emoflow.encoder import runtime
+from tests.paths import PARCEL
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("EMOFLOW_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache" / "models"
+
+
+@pytest.fixture
+def copied(tiny_model, tmp_path, cache):
+    """The tiny model and its base, as copies that a test may damage."""
+    folder = shutil.copytree(tiny_model, tmp_path / "model")
+    base = shutil.copytree(tiny_model.with_name("base"), tmp_path / "base")
+    edit_manifest(folder, lambda manifest: manifest["base"].update(name=str(base)))
+    return folder
+
+
+def edit_manifest(folder, change):
+    manifest = json.loads((folder / "manifest.json").read_text())
+    change(manifest)
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+
+
+def test_two_first_runs_at_once_build_once(tiny_model, cache):
+    command = [sys.executable, "-m", "emoflow", "analyze", PARCEL, "--model", tiny_model]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    runs = [subprocess.Popen(command, **pipes) for _ in range(2)]
+    (first, first_log), (second, second_log) = (run.communicate() for run in runs)
+    assert [run.returncode for run in runs] == [0, 0]
+    assert first == second
+    assert (first_log + second_log).count("the weights of tiny are for tests only") == 1
+    assert len([path for path in cache.iterdir() if path.is_dir()]) == 1
+
+
+def test_a_later_run_needs_neither_the_base_model_nor_the_hub(copied):
+    emoflow.load(copied)
+    shutil.rmtree(copied.with_name("base"))
+    script = f"import emoflow, sys; emoflow.load({str(copied)!r}); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "onnxruntime" in modules
+    assert not {"huggingface_hub", "onnx", "torch"} & set(modules)
+
+
+def test_no_connection_on_a_first_run_is_one_line(tmp_path, cache):
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub")}
+    command = [sys.executable, "-m", "emoflow", "analyze", PARCEL]
+    run = subprocess.run(command, env=offline, capture_output=True, text=True, check=False)
+    assert run.returncode == 1
+    assert run.stderr.splitlines()[-1].startswith("emoflow: error: could not download")
+    assert "research use only" in run.stderr
+    assert "Traceback" not in run.stderr
+
+
+def test_a_build_that_was_killed_is_done_again(copied, cache):
+    emoflow.load(copied)
+    (built,) = (path for path in cache.iterdir() if path.is_dir())
+    (built / "read.onnx").write_bytes(b"half")
+    built.rename(built.with_suffix(".part"))
+    assert emoflow.load(copied).name.startswith("tiny@")
+
+
+def test_a_damaged_cache_names_its_folder(copied, cache):
+    emoflow.load(copied)
+    next(cache.glob("*/read.onnx")).write_bytes(b"half")
+    with pytest.raises(emoflow.ModelError, match="delete that folder"):
+        emoflow.load(copied)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda folder: shutil.rmtree(folder), "no such model; use base-en"),
+        (lambda folder: (folder / "manifest.json").unlink(), "that `emoflow train` finished"),
+        (lambda folder: (folder / "manifest.json").write_text("{"), "manifest.json: .*truncated"),
+        (lambda folder: (folder / "weights.safetensors").write_text("x"), "checksum is wrong"),
+        (lambda folder: edit_manifest(folder, lambda m: m.update(version=2)), "upgrade emoflow"),
+        (
+            lambda folder: (folder.with_name("base") / "config.json").write_text("{}"),
+            "not the file that this model was trained on",
+        ),
+    ],
+)
+def test_refusals(copied, damage, message):
+    damage(copied)
+    with pytest.raises(emoflow.ModelError, match=message):
+        emoflow.load(copied)
+
+
+def test_an_offered_accelerator_gets_the_unquantised_graph(tiny_model, cache, monkeypatch):
+    # The CPU's provider stands in for a GPU's: what is tested is the choice of graph.
+    monkeypatch.setattr(runtime, "_GPUS", ("CPUExecutionProvider",))
+    emoflow.load(tiny_model)
+    assert [path.name.split("-")[1] for path in cache.glob("*/")] == ["fp32"]
+    emoflow.load(tiny_model, device="cpu")
+    assert sorted(path.name.split("-")[1] for path in cache.glob("*/")) == ["fp32", "int8"]
+
+
+@pytest.mark.filterwarnings("ignore:Specified provider")
+@pytest.mark.skipif(onnxruntime.get_device() != "CPU", reason="needs a machine with no GPU")
+def test_a_gpu_that_cannot_start_leaves_int8(tiny_model, cache, monkeypatch, caplog):
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider"])
+    results = [
+        list(emoflow.load(tiny_model, device=device).analyze(emoflow.read(PARCEL)))
+        for device in ("auto", "cpu")
+    ]
+    assert results[0] == results[1]
+    assert "could not start" in caplog.text
