@@ -3,7 +3,7 @@
 The names below are the whole public surface; docs/python.md describes them.
 """
 
-from emoflow.api import analyze, load
+from emoflow.api import analyze, load, read
 from emoflow.core.analyzer import Analyzer
 from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance
 from emoflow.core.errors import EmoflowError, InputError, ModelError
@@ -12,9 +12,13 @@ from emoflow.core.record import from_record, to_record
 from emoflow.core.rewards import reward_terms, total_reward
 from emoflow.core.spans import Span
 from emoflow.evaluation.scoring import evaluate
-from emoflow.formats.table import read
+from emoflow.report.page import notebook_view, to_html
+from emoflow.report.rows import to_rows
 
 __version__ = "0.1.0"
+
+# Attached here because the core imports nothing of ours.
+Analysis._repr_html_ = notebook_view  # type: ignore[attr-defined]
 
 __all__ = [
     "Analysis",
@@ -33,6 +37,8 @@ __all__ = [
     "load",
     "read",
     "reward_terms",
+    "to_html",
     "to_record",
+    "to_rows",
     "total_reward",
 ]

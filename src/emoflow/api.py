@@ -1,18 +1,58 @@
-"""Loading a model, and the one-line form of analysis."""
+"""Reading input, loading a model, and the one-line form of analysis."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import timedelta
 from functools import cache
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Literal
 
 from emoflow.core.analyzer import Analyzer
-from emoflow.core.conversation import Analysis
+from emoflow.core.conversation import Analysis, Conversation
 from emoflow.core.errors import InputError, ModelError, shown
 from emoflow.core.record import from_record
+from emoflow.datasets import splits
+from emoflow.formats import table
+from emoflow.formats.document import Document
+from emoflow.formats.options import GAP, ReadOptions, parse_gap
+from emoflow.formats.tables import json_rows
 
 DEFAULT_MODEL = "base-en"
 
 Turn = tuple[str | None, str] | str | Mapping[str, Any]
+
+
+def read(
+    source: str | PathLike[str] | Iterable[Mapping[str, Any]] | Any,
+    *,
+    format: str | None = None,
+    gap: str | timedelta | None = GAP,
+    date_order: str | None = None,
+    text_column: str | None = None,
+    speaker_column: str | None = None,
+    conversation_column: str | None = None,
+    time_column: str | None = None,
+    role_column: str | None = None,
+    speaker_roles: Mapping[str, str] | None = None,
+) -> Iterator[Conversation]:
+    """The conversations in a file, a folder, a zip, a data frame or an iterable of dicts.
+
+    The format is recognised from the content. One that comes with triplets is an Analysis.
+    """
+    options = ReadOptions(
+        format=format,
+        gap=parse_gap(gap),
+        date_order=date_order,
+        text_column=text_column,
+        speaker_column=speaker_column,
+        conversation_column=conversation_column,
+        time_column=time_column,
+        role_column=role_column,
+        speaker_roles=speaker_roles or {},
+    )
+    if isinstance(source, str | PathLike):
+        return splits.load(fspath(source), options)
+    return table.read_document(json_rows.as_document(source, Document("rows", b"", options)))
 
 
 def load(model: str | Path = DEFAULT_MODEL, *, device: Literal["auto", "cpu"] = "auto") -> Analyzer:

@@ -9,7 +9,7 @@ import pytest
 
 from emoflow import Analysis, InputError, read
 from emoflow.core.answer import Answer
-from emoflow.formats import semeval
+from emoflow.formats.benchmarks import semeval
 
 TURNS = [("Ana", "The oven broke again !", "neutral"), ("Ben", "Oh no | not now .", "sadness")]
 

@@ -8,27 +8,32 @@ from typing import TextIO
 from tqdm import tqdm
 
 from emoflow import api
-from emoflow.cli import streams
+from emoflow.cli import inputs, output
+from emoflow.cli.errors import WrongCallError
 from emoflow.core.conversation import Analysis
-from emoflow.formats import records, semeval
-from emoflow.report import terminal
+from emoflow.formats import records
+from emoflow.formats.benchmarks import semeval
+from emoflow.report import page, sheets, terminal
 
 log = logging.getLogger(__name__)
 
 _WRITERS: dict[str, Callable[[Iterable[Analysis], TextIO], None]] = {
     "text": terminal.write,
     "jsonl": records.write,
+    "csv": sheets.write_csv,
+    "xlsx": sheets.write_xlsx,
+    "html": page.write,
     "semeval": semeval.write,
 }
-_ENDINGS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "semeval"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    streams.add_arguments(parser)
+    inputs.configure(parser)
+    output.configure(parser)
     parser.add_argument(
         "--format",
         choices=_WRITERS,
-        help="default: jsonl for -o *.jsonl, semeval for -o *.json, else text",
+        help="default: by the ending of -o (.json is semeval), else text",
     )
     parser.add_argument(
         "--model",
@@ -45,9 +50,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    format = arguments.format or _ENDINGS.get(streams.ending(arguments), "text")
-    conversations = streams.read_inputs(arguments)
-    with streams.open_output(arguments.output) as out:
+    format = arguments.format or output.format_by_ending(arguments.output, _WRITERS) or "text"
+    output.check_not_an_input(arguments)
+    conversations = inputs.read(arguments)
+    with output.opened(arguments.output) as out:
+        if format == "xlsx" and out.isatty():
+            raise WrongCallError("a workbook cannot go to the terminal; name a file with -o")
         model = api.load(arguments.model, device=arguments.device)
         # Results that reach the terminal are their own progress, and a bar would garble them.
         with tqdm(

@@ -2,16 +2,19 @@
 
 import argparse
 
-from emoflow.cli import streams
+from emoflow.cli import inputs, output
 from emoflow.formats import records
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    streams.add_arguments(parser)
+    inputs.configure(parser)
+    output.configure(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    streams.ending(arguments)
-    conversations = streams.read_inputs(arguments)
-    with streams.open_output(arguments.output) as out:
+    # Records are JSON too, so a name that ends in .json is let through.
+    output.format_by_ending(arguments.output, ("jsonl", "semeval"))
+    output.check_not_an_input(arguments)
+    conversations = inputs.read(arguments)
+    with output.opened(arguments.output) as out:
         records.write(conversations, out)

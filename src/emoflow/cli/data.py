@@ -2,7 +2,7 @@
 
 import argparse
 
-from emoflow.cli.streams import WrongCallError
+from emoflow.cli.errors import WrongCallError
 from emoflow.core.errors import shown
 from emoflow.datasets.sources import Source, data_folder, sources
 from emoflow.datasets.splits import SPLITS

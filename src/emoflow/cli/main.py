@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from emoflow import __version__
 from emoflow.cli import analyze, convert, data, evaluate, train
-from emoflow.cli.streams import WrongCallError
+from emoflow.cli.errors import WrongCallError
 from emoflow.core.errors import EmoflowError
 from emoflow.report.console import inert
 

@@ -5,6 +5,7 @@ import json
 from importlib.util import find_spec
 from pathlib import Path
 
+from emoflow.cli.inputs import assignment
 from emoflow.core.errors import ModelError
 
 
@@ -22,12 +23,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help="change one key of the recipe, such as train.epochs=1; may be repeated",
     )
-
-
-def assignment(text: str) -> str:
-    if "=" not in text:
-        raise argparse.ArgumentTypeError("write it as KEY=VALUE")
-    return text
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -24,6 +24,8 @@ class Utterance:
     start_s: float | None = None
     end_s: float | None = None
     sent_at: str | None = None
+    skip: tuple[Span, ...] = ()
+    """Ranges of `text` that no model reads: markup, quoted mail, a signature."""
     cues: Mapping[str, Any] = field(default_factory=dict)
     meta: Mapping[str, Any] = field(default_factory=dict)
     extra: Mapping[str, Any] = field(default_factory=dict)
@@ -33,6 +35,9 @@ class Utterance:
         limits.check_limit(len(self.text), limits.UTTERANCE_CHARS, "characters in one utterance")
         if self.emotion is not None and self.emotion not in LABELS:
             raise InputError(f"emotion is {shown(self.emotion)}; use one of {', '.join(LABELS)}")
+        bounds = [0, *(bound for span in self.skip for bound in span), len(self.text)]
+        if bounds != sorted(bounds):
+            raise InputError('the ranges of "skip" overlap or leave the text; put them in order')
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

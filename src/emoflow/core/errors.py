@@ -1,6 +1,6 @@
 """The exceptions that emoflow raises. Each message gives the place, the problem and the fix."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 
@@ -22,10 +22,16 @@ def at(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise type(error)(f"{place}: {error}") from None
 
 
 def shown(value: object, width: int = 40) -> str:
     """A value as an error quotes it: escaped, and short enough for one line."""
     text = repr(value)
     return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def listed(items: Sequence[object], most: int = 5) -> str:
+    """The first few items, and how many more there are."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(str, items[:most])) + more

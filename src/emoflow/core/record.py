@@ -37,6 +37,7 @@ def to_record(conversation: Conversation) -> dict[str, Any]:
         "utterances": [
             {"id": u.id, "speaker": u.speaker, "text": u.text}
             | _present(u, _UTTERANCE_OPTIONS)
+            | ({"skip": [list(span) for span in u.skip]} if u.skip else {})
             | dict(u.extra)
             for u in conversation.utterances
         ],
@@ -120,9 +121,10 @@ def _utterance(fields: Mapping[str, Any], position: int) -> Utterance:
         start_s=optional(fields, "start_s", float),
         end_s=optional(fields, "end_s", float),
         sent_at=optional(fields, "sent_at", str),
+        skip=tuple(_span(bounds, "skip") for bounds in optional(fields, "skip", list) or ()),
         cues=optional(fields, "cues", dict) or {},
         meta=optional(fields, "meta", dict) or {},
-        extra=other_keys(fields, "id", "speaker", "text", *_UTTERANCE_OPTIONS),
+        extra=other_keys(fields, "id", "speaker", "text", "skip", *_UTTERANCE_OPTIONS),
     )
 
 
@@ -131,10 +133,8 @@ def _triplet(fields: Mapping[str, Any], conversation: Conversation) -> Triplet:
         raise InputError('"cause_id" is missing; give an id, or null for a cause outside the text')
     cause_id, quote = optional(fields, "cause_id", int), optional(fields, "span_text", str)
     span = None
-    if (bounds := optional(fields, "span", list)) is not None:
-        if len(bounds) != len(Span._fields):
-            raise InputError(f'"span" is {shown(bounds)}; make it [start, end]')
-        span = Span(*(expect(bound, int, 'an end of "span"') for bound in bounds))
+    if fields.get("span") is not None:
+        span = _span(fields["span"], "span")
     elif quote and cause_id is not None:
         span, quote = quoted_span(conversation.utterance(cause_id), quote), None
     return Triplet(
@@ -146,6 +146,12 @@ def _triplet(fields: Mapping[str, Any], conversation: Conversation) -> Triplet:
         confidence=_confidence(fields),
         extra=other_keys(fields, "emotion_id", "cause_id", "emotion", "span", *_TRIPLET_OPTIONS),
     )
+
+
+def _span(bounds: Any, key: str) -> Span:
+    if len(expect(bounds, list, f'a range in "{key}"')) != len(Span._fields):
+        raise InputError(f'a range in "{key}" is {shown(bounds)}; make it [start, end]')
+    return Span(*(expect(bound, int, f'an end of "{key}"') for bound in bounds))
 
 
 def _confidence(fields: Mapping[str, Any]) -> float | None:

@@ -3,6 +3,7 @@
 import re
 import string
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 _WORD = re.compile(r"\S+")
@@ -22,6 +23,15 @@ class Span(NamedTuple):
 def words(text: str) -> list[Span]:
     """Where each whitespace-separated token lies."""
     return [Span(*match.span()) for match in _WORD.finditer(text)]
+
+
+def blanked(text: str, spans: Sequence[Span]) -> str:
+    """`text` with spaces over the spans, which are in order and apart. Its length stays."""
+    parts, done = [], 0
+    for start, end in spans:
+        parts += [text[done:start], " " * (end - start)]
+        done = end
+    return "".join(parts) + text[done:]
 
 
 def to_word_range(text: str, span: Span) -> tuple[int, int]:

@@ -11,10 +11,11 @@ from emoflow.core.errors import InputError, shown
 from emoflow.datasets.respell import respell
 from emoflow.datasets.sources import verified_path
 from emoflow.formats import table
+from emoflow.formats.options import ReadOptions
 
 
 def _published(name: str) -> list[Analysis]:
-    return labelled(table.read(verified_path(name)))
+    return labelled(table.read(verified_path(name), ReadOptions()))
 
 
 def _ecf(split: str) -> Iterator[Analysis]:
@@ -67,10 +68,10 @@ def is_split(name: str) -> bool:
     return bool(colon) and corpus in _CORPORA and not Path(name).exists()
 
 
-def load(name: str, format: str | None = None) -> Iterator[Conversation]:
+def load(name: str, options: ReadOptions | None = None) -> Iterator[Conversation]:
     """The conversations of a named split, or of a path."""
     if not is_split(name):
-        return table.read(name, format=format)
+        return table.read(name, options or ReadOptions())
     if name not in SPLITS:
         raise InputError(f"{name}: there is no such split; use one of {', '.join(SPLITS)}")
     corpus, _, split = name.partition(":")

@@ -67,6 +67,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     terms: str
     base: Base
     labels: tuple[str, ...] = LABELS
+    languages: tuple[str, ...] = ("en",)
     layout: Layout
     thresholds: Thresholds
     adapter_scale: float

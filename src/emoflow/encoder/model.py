@@ -1,13 +1,14 @@
 """The one-pass model as an Analyzer."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 from emoflow.core.conversation import Analysis, Conversation, Triplet, analysed
 from emoflow.core.emotions import NEUTRAL
 from emoflow.encoder.decoding import decode
+from emoflow.encoder.language import checked
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.network import Network, Reading
 from emoflow.encoder.pieces import Vocabulary
@@ -24,6 +25,8 @@ class EncoderModel:
     layout: Layout
     threshold: float
     workers: int = 1
+    languages: Sequence[str] = ()
+    """Text in any other language gets a warning. With none, nothing is checked."""
 
     def analyze(self, conversations: Iterable[Conversation]) -> Iterator[Analysis]:
         """One analysis a conversation, in order.
@@ -44,7 +47,7 @@ class EncoderModel:
         self, conversations: Iterable[Conversation], pool: ThreadPoolExecutor
     ) -> Iterator[_Step]:
         """Each conversation, then its windows as they are handed to the pool, then it again."""
-        for conversation in conversations:
+        for conversation in checked(conversations, self.languages, self.name):
             yield conversation
             pieces = list(self.vocabulary.pieces(conversation.utterances, self.layout.piece_tokens))
             for window in windows(pieces, self.vocabulary, self.layout):

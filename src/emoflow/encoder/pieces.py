@@ -1,5 +1,6 @@
 """Utterances as tokens. A long one is cut into pieces, each of which the model reads as a turn."""
 
+import html
 import re
 import string
 from collections.abc import Iterator, Sequence
@@ -11,8 +12,10 @@ from numpy.typing import NDArray
 from tokenizers import Regex, Tokenizer, normalizers
 
 from emoflow.core.conversation import Utterance
+from emoflow.core.spans import blanked
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_ENTITY = re.compile(r"&#?\w{2,8};")
 _SENTENCE_END = re.compile(r"[.!?…。！？\n]")
 _PLAIN = {"[’‘`´]": "'", "[“”]": '"', "[\u200b\u200e\u200f\ufeff]": "", r"\s+": " "}
 
@@ -55,8 +58,7 @@ class Vocabulary:
     def pieces(self, utterances: Sequence[Utterance], max_tokens: int) -> Iterator[Piece]:
         """Every token of every utterance, once and in order. A blank utterance has no piece."""
         for utterance in utterances:
-            # Half of an emoji, as exports that cut messages short leave, is not valid Unicode.
-            text = _SURROGATE.sub("\ufffd", utterance.text)
+            text = _readable(utterance)
             # With a space before it, the first word is the token that it would be after a tag.
             encoding = self._tokenizer.encode(" " + text, add_special_tokens=False)
             ids = np.array(encoding.ids, dtype=np.int32)
@@ -66,6 +68,15 @@ class Vocabulary:
                 stop = _cut(text, offsets, first, max_tokens)
                 yield Piece(utterance, ids[first:stop], offsets[first:stop])
                 first = stop
+
+
+def _readable(utterance: Utterance) -> str:
+    """What the model is to read, character for character in the place of what was written."""
+    text = blanked(utterance.text, utterance.skip)
+    # The tokenizer drops the zero-width spaces that keep the length.
+    text = _ENTITY.sub(lambda found: html.unescape(found[0]).ljust(len(found[0]), "\u200b"), text)
+    # Half of an emoji, as exports that cut messages short leave, is not valid Unicode.
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def _cut(text: str, offsets: NDArray[np.int32], first: int, max_tokens: int) -> int:

@@ -53,8 +53,15 @@ def load(model: ModelFolder, *, use_gpu: bool = True) -> EncoderModel:
     network = _on_gpu(model) if use_gpu else None
     workers = 1 if network else min(core_count(), _MAX_WORKERS)
     network = network or OnnxNetwork(prepared(model, "int8"))
-    layout, threshold = model.manifest.layout, model.manifest.thresholds.triplet
-    return EncoderModel(model.name, network.vocabulary, network, layout, threshold, workers)
+    return EncoderModel(
+        name=model.name,
+        vocabulary=network.vocabulary,
+        network=network,
+        layout=model.manifest.layout,
+        threshold=model.manifest.thresholds.triplet,
+        workers=workers,
+        languages=model.manifest.languages,
+    )
 
 
 def core_count() -> int:

@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 from emoflow.core.answer import Answer, WordSpan
 from emoflow.core.conversation import Analysis, Conversation
 from emoflow.core.emotions import NEUTRAL, find_label
-from emoflow.core.errors import InputError, at, shown
+from emoflow.core.errors import InputError, at, listed, shown
 from emoflow.core.fields import optional
 from emoflow.core.matching import Link
 from emoflow.core.spans import locate, to_word_range
 from emoflow.datasets import splits
-from emoflow.formats import semeval, table
+from emoflow.formats import files, table
+from emoflow.formats.benchmarks import semeval
 from emoflow.formats.document import Document
+from emoflow.formats.options import ReadOptions
 
 UNUSABLE = {
     "malformed": "not an [id_emotion, cause] pair; left out",
@@ -53,10 +55,8 @@ def read_predictions(name: str, gold: Sequence[Analysis]) -> Predictions:
     repeats = Counter(expected.id for expected in gold)
     with at(name):
         if missing := [id for id in repeats if id not in by_id]:
-            listed = ", ".join(map(shown, missing[:5]))
-            more = f" and {len(missing) - 5:,} more" if missing[5:] else ""
             raise InputError(
-                f"there is no prediction for conversation {listed}{more};"
+                f"there is no prediction for conversation {listed([shown(id) for id in missing])};"
                 " every gold conversation needs one, even an empty one"
             )
         for expected in gold:
@@ -69,14 +69,13 @@ def read_predictions(name: str, gold: Sequence[Analysis]) -> Predictions:
 
 def _entries(name: str) -> Iterator[_Entry]:
     if splits.is_split(name):
-        yield from (_Entry(found.id, found) for found in splits.load(name))
-        return
-    for document in map(Document.open, table.files(name)):
-        with at(document.name):
-            if semeval.recognises(document):
-                yield from _submitted(document)
-                continue
-        yield from (_Entry(found.id, found) for found in table.read_document(document))
+        return (_Entry(found.id, found) for found in splits.load(name))
+    opened = files.open_path(name, ReadOptions())
+    if isinstance(opened, Document):
+        with at(opened.name):
+            if semeval.recognises(opened):
+                return iter(list(_submitted(opened)))
+    return (_Entry(found.id, found) for found in table.read_opened(opened))
 
 
 def _submitted(document: Document) -> Iterator[_Entry]:

@@ -1,1 +1,1 @@
-"""One module a format. `table` lists the readers, `writers` the ways out."""
+"""One module a format. `table` lists the readers."""

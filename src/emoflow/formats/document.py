@@ -1,53 +1,91 @@
-"""A file's text, decoded once and shared by the readers that look at it."""
+"""One input file: its bytes, its text and its JSON, each worked out once for all readers."""
 
+import io
 import json
+import logging
 import re
-import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, TypeVar
 
 import charset_normalizer
+import msgspec
 
-from emoflow.core import limits
-from emoflow.core.errors import InputError, at
+from emoflow.core.errors import InputError, at, listed
+from emoflow.formats import archives
+from emoflow.formats.options import ReadOptions
 
-STDIN = "-"
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 # By preference. Left to guess among all code pages, the library often misreads a short chat.
 _ENCODINGS = ("utf_8", "utf_32", "utf_16", "cp1252")
 _LINE_END = re.compile(r"\r\n?")
 _NOT_BLANK = re.compile(r"\S")
-_JSON_START = re.compile(r'\s*(\[\s*)?(\{\s*(["\'}]|$)|\]\s*$)')
+_JSON_START = re.compile(r"""\s*+(\[\s*+)?(\{\s*+(["'}]|$)|\]\s*$)""")
 
 
-@dataclass(frozen=True)
+class NoConversationError(InputError):
+    """A file holds nothing that emoflow reads. Among a folder's files, it is only reported."""
+
+
+@dataclass(eq=False)
 class Document:
     name: str
-    text: str
+    data: bytes
+    options: ReadOptions = field(default_factory=ReadOptions)
+    neighbour: "Callable[[str], Document | None]" = lambda _: None
+    """Opens a path relative to this file's folder, on disk or in the same archive."""
+    left_out: defaultdict[str, list[int | None]] = field(default_factory=lambda: defaultdict(list))
+    """For each reason, the line of each thing left out, where it has one."""
+    findings: list[str] = field(default_factory=list)
+    """What a reader decided, for the line that says how the file was read."""
 
-    @classmethod
-    def open(cls, path: str | Path) -> "Document":
-        """Read a file, or standard input for `-`."""
-        name = "stdin" if path == STDIN else Path(path).as_posix()
-        with at(name):
-            try:
-                if path == STDIN:
-                    return cls(name, _decode(sys.stdin.buffer))
-                limits.check_limit(Path(path).stat().st_size, limits.FILE_BYTES, "bytes")
-                with Path(path).open("rb") as file:
-                    return cls(name, _decode(file))
-            except OSError as error:
-                raise InputError(f"cannot be read ({error.strerror}); check the path") from None
+    def leave_out(self, reason: str, line: int | None = None) -> None:
+        self.left_out[reason].append(line)
+
+    def warn(self, message: str) -> None:
+        log.warning("%s: %s", self.name, message)
+
+    def report_left_out(self) -> None:
+        parts = []
+        for reason, places in self.left_out.items():
+            lines = [line for line in places if line is not None]
+            parts.append(f"{reason}: {len(places):,}" + (f" ({on_lines(lines)})" if lines else ""))
+        if parts:
+            self.warn(f"left out {'; '.join(parts)}")
+
+    @cached_property
+    def text(self) -> str:
+        """With \\n for every line end. A Word file gives its paragraphs."""
+        if archives.has_part(self.data, archives.WORD_PART):
+            return self._paragraphs()
+        readings = charset_normalizer.from_bytes(self.data, cp_isolation=list(_ENCODINGS))
+        best = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
+        if best is None or "\0" in (text := str(best)):
+            raise NoConversationError(
+                "this is binary data, or text in a rare encoding; save it as UTF-8 text"
+            )
+        if not text.strip():
+            raise NoConversationError("there is nothing in it; give a file with a conversation")
+        if best.encoding == "cp1252":
+            self.findings.append("Windows-1252 text")
+        return _LINE_END.sub("\n", text)
+
+    def _paragraphs(self) -> str:
+        import docx
+
+        with archives.opening("Word file"):
+            document = docx.Document(io.BytesIO(self.data))
+            for _ in document.tables:
+                self.leave_out("tables")
+            return "\n\n".join(paragraph.text for paragraph in document.paragraphs)
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """The lines that are not blank, stripped, with their numbers."""
-        # Not splitlines(), which also breaks at separators that may stand inside a message.
-        for number, line in enumerate(self.text.split("\n"), 1):
-            if stripped := line.strip():
-                yield number, stripped
+        return numbered_lines(self.text)
 
     @property
     def is_json(self) -> bool:
@@ -86,6 +124,13 @@ class Document:
             else:
                 yield f"line {line}", value
 
+    def each(self, shape: type[T]) -> Iterator[T]:
+        """Each JSON value as `shape`."""
+        for place, value in self.objects():
+            with at(place):
+                found = typed(value, shape)
+            yield found
+
     @property
     def first_object(self) -> dict[str, Any]:
         """What readers recognise JSON by; empty for any other file."""
@@ -93,13 +138,21 @@ class Document:
         return first if isinstance(first, dict) else {}
 
 
-def _decode(file: BinaryIO) -> str:
-    data = file.read(limits.FILE_BYTES + 1)
-    limits.check_limit(len(data), limits.FILE_BYTES, "bytes")
-    readings = charset_normalizer.from_bytes(data, cp_isolation=list(_ENCODINGS))
-    decoded = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise InputError("this is binary data, or text in a rare encoding; save it as UTF-8 text")
-    if not text.strip():
-        raise InputError("there is nothing in it; give a file that holds a conversation")
-    return _LINE_END.sub("\n", text)
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, stripped, with their numbers."""
+    # Not splitlines(), which also breaks at separators that may stand inside a message.
+    for number, line in enumerate(text.split("\n"), 1):
+        if stripped := line.strip().lstrip("\ufeff"):
+            yield number, stripped
+
+
+def on_lines(numbers: list[int]) -> str:
+    return f"line{'s' * (len(numbers) > 1)} {listed(numbers)}"
+
+
+def typed(value: object, shape: type[T]) -> T:
+    """Parsed JSON as the msgspec type that its format prescribes. Numbers may be strings."""
+    try:
+        return msgspec.convert(value, shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{error}; correct it or export the file again") from None

@@ -1,14 +1,11 @@
 """emoflow's own records, one JSON object a line."""
 
 import json
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import TextIO
 
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import at
-from emoflow.core.fields import optional_name
 from emoflow.core.record import from_record, to_record
 from emoflow.formats.document import Document
 
@@ -21,16 +18,9 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    copies: Counter[str] = Counter()
     for place, record in document.objects():
         with at(place):
-            conversation = from_record(record)
-        if optional_name(record, "id") is None:
-            # Ids made from content are the same for two chats that both say only "Thanks!".
-            copies[conversation.id] += 1
-            if (copy := copies[conversation.id]) > 1:
-                conversation = replace(conversation, id=f"{conversation.id}-{copy}")
-        yield conversation
+            yield from_record(record)
 
 
 def write(conversations: Iterable[Conversation], out: TextIO) -> None:

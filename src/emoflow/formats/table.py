@@ -1,14 +1,27 @@
-"""The input formats, and reading a file or folder in whichever one it holds."""
+"""The input formats, and reading a file, a folder or an archive in whichever ones it holds."""
 
-from collections.abc import Iterator
+import logging
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
-from emoflow.core.conversation import Conversation
-from emoflow.core.errors import InputError, at, shown
-from emoflow.formats import ecf, reccon, records, semeval, transcript
-from emoflow.formats.document import STDIN, Document
+from emoflow.core.conversation import Conversation, content_id
+from emoflow.core.errors import InputError, at, listed, shown
+from emoflow.formats import files, records
+from emoflow.formats.benchmarks import ecf, reccon, semeval
+from emoflow.formats.chats import discord, slack, telegram, whatsapp
+from emoflow.formats.document import Document, NoConversationError
+from emoflow.formats.logs import convokit, openai, sharegpt
+from emoflow.formats.meetings import otter, screenplay, srt, teams, transcript, vtt
+from emoflow.formats.messages import AGENT, CUSTOMER, role_of
+from emoflow.formats.options import EVERYONE_ELSE, ReadOptions
+from emoflow.formats.speech import assemblyai, aws_analytics, aws_transcribe, deepgram, whisper
+from emoflow.formats.tables import delimited, json_rows, parquet, xlsx
+
+log = logging.getLogger(__name__)
 
 
 class Reader(Protocol):
@@ -17,66 +30,147 @@ class Reader(Protocol):
     def read(self, document: Document) -> Iterator[Conversation]: ...
 
 
-# The first that recognises a file reads it, so the loosest comes last.
+# The first that recognises a file reads it: binary formats, JSON, then text from strict to loose.
 READERS: dict[str, Reader] = {
+    "xlsx": xlsx,
+    "parquet": parquet,
+    "assemblyai": assemblyai,
     "records": records,
     "semeval": semeval,
     "reccon": reccon,
+    "aws-analytics": aws_analytics,
+    "aws-transcribe": aws_transcribe,
+    "deepgram": deepgram,
+    "whisper": whisper,
+    "slack": slack,
+    "discord": discord,
+    "telegram": telegram,
+    "openai": openai,
+    "sharegpt": sharegpt,
+    "convokit": convokit,
+    "json-rows": json_rows,
+    "vtt": vtt,
+    "teams": teams,
+    "srt": srt,
     "ecf": ecf,
+    "csv": delimited,
+    "whatsapp": whatsapp,
+    "otter": otter,
     "transcript": transcript,
+    "screenplay": screenplay,
 }
+_SIDE_FILES = slack.SIDE_FILES | convokit.SIDE_FILES
 
 
-def read(path: str | Path, *, format: str | None = None) -> Iterator[Conversation]:
-    """The conversations in a file, in every file under a folder, or on standard input (`-`).
-
-    The format is recognised from the content unless `format` names it. A conversation that comes
-    with triplets is an Analysis.
-    """
-    for file in files(path):
-        yield from read_document(Document.open(file), format)
+def read(path: str | Path, options: ReadOptions) -> Iterator[Conversation]:
+    """The conversations in a file, a folder, an archive or standard input."""
+    yield from read_opened(files.open_path(path, options))
 
 
-def files(path: str | Path) -> list[str | Path]:
-    """The path itself or, for a folder, the files under it that are not hidden, in name order."""
-    if path == STDIN or not Path(path).is_dir():
-        return [path]
-    found = sorted(
-        file
-        for file in Path(path).rglob("*")
-        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    )
-    if not found:
-        raise InputError(f"{path}: the folder holds no files; give one with conversations in it")
-    return list(found)
+def read_opened(opened: Document | files.Bundle) -> Iterator[Conversation]:
+    return read_document(opened) if isinstance(opened, Document) else _read_bundle(opened)
 
 
-def read_document(document: Document, format: str | None = None) -> Iterator[Conversation]:
+def read_document(document: Document) -> Iterator[Conversation]:
     with at(document.name):
-        format = format or _recognise(document)
-        if format not in READERS:
-            raise InputError(f"{shown(format)} is not a format; use one of {', '.join(READERS)}")
-        seen = set()
-        for found in READERS[format].read(document):
-            conversation = found if found.source else replace(found, source=document.name)
-            if (conversation.source, conversation.id) in seen:
-                raise InputError(f"two conversations have the id {shown(found.id)}; change one")
-            seen.add((conversation.source, conversation.id))
-            yield conversation
-        if not seen:
-            raise InputError("there is no conversation in it; give a file that holds one")
+        format = _recognise(document)
+        conversations = list(_identified(READERS[format].read(document), document))
+        if not conversations:
+            reasons = f" but {', '.join(document.left_out)}" if document.left_out else ""
+            raise NoConversationError(f"there is no conversation in it{reasons}; give another file")
+    if document.options.announce:
+        how = "; ".join([format, *dict.fromkeys(document.findings)])
+        sizes = (len(conversations), sum(len(found.utterances) for found in conversations))
+        log.info("%s: read as %s; conversations: %d, utterances: %d", document.name, how, *sizes)
+    document.report_left_out()
+    if unknown := sum(found.speakers.count(None) for found in conversations):
+        document.warn(f"utterances whose speaker is unknown, and so in no emotion shift: {unknown}")
+    return iter(conversations)
 
 
 def _recognise(document: Document) -> str:
+    if format := document.options.format:
+        if format not in READERS:
+            raise InputError(f"{shown(format)} is not a format; use one of {', '.join(READERS)}")
+        return format
     for name, reader in READERS.items():
         if reader.recognises(document):
             return name
     if document.is_json:
-        raise InputError(
-            "this JSON is not records, SemEval or RECCON-style; write each conversation as"
-            ' {"utterances": [{"speaker": "Ana", "text": "…"}]}'
+        raise NoConversationError(
+            "this JSON is in no format that emoflow knows; name its text with --text-column, or"
+            ' write each conversation as {"utterances": [{"speaker": "Ana", "text": "…"}]}'
         )
-    raise InputError(
-        "the format was not recognised; write each turn as `Name: text`, or name the format"
-        f" with --from ({', '.join(READERS)})"
+    raise NoConversationError(
+        "the format was not recognised; write each turn as `Name: text`, or name it with --from"
     )
+
+
+def _identified(
+    conversations: Iterable[Conversation], document: Document
+) -> Iterator[Conversation]:
+    """Each with its source, an id that is unique there, and the roles that the user gave."""
+    copies: Counter[tuple[str, str]] = Counter()
+    for found in conversations:
+        source, id = found.source or document.name, found.id
+        copies[source, id] += 1
+        if (copy := copies[source, id]) > 1:
+            # Ids made from content are the same for two chats that both say only "Thanks!".
+            if id != content_id(found.utterances):
+                raise InputError(f"two conversations have the id {shown(id)}; change one")
+            id = f"{id}-{copy}"
+        yield _with_roles(replace(found, source=source, id=id), document.options)
+
+
+def _with_roles(conversation: Conversation, options: ReadOptions) -> Conversation:
+    given = {name.casefold(): role_of(role) for name, role in options.speaker_roles.items()}
+    roles = {CUSTOMER: CUSTOMER, AGENT: AGENT} | given
+    utterances = []
+    for utterance in conversation.utterances:
+        role = None
+        if utterance.speaker and not utterance.role:
+            role = roles.get(utterance.speaker.casefold(), roles.get(EVERYONE_ELSE))
+        utterances.append(replace(utterance, role=role) if role else utterance)
+    return replace(conversation, utterances=tuple(utterances))
+
+
+def _read_bundle(bundle: files.Bundle) -> Iterator[Conversation]:
+    """Files with no conversation are reported; a file that has one and is faulty is refused."""
+    folders = defaultdict(list)
+    for member in bundle.members:
+        folders[posixpath.dirname(member)].append(member)
+    passed_over: list[str] = []
+    found = 0
+    for members in folders.values():
+        for opened in _opened(bundle, members, passed_over):
+            try:
+                for conversation in read_opened(opened):
+                    found += 1
+                    yield conversation
+            except NoConversationError as error:
+                if posixpath.basename(opened.name) not in _SIDE_FILES:
+                    log.warning("left out %s", error)
+    if passed_over:
+        log.warning("%s: left out media files: %s", bundle.name, listed(passed_over))
+    if not found:
+        raise NoConversationError(
+            f"{bundle.name}: no file in it holds a conversation; check the path"
+        )
+
+
+def _opened(
+    bundle: files.Bundle, members: list[str], passed_over: list[str]
+) -> Iterator[Document | files.Bundle]:
+    """One folder's files. A Slack channel's day files come as one, since threads cross days."""
+    days = []
+    for member in members:
+        if files.is_media(member):
+            passed_over.append(member)
+            continue
+        opened = bundle.open(member)
+        if isinstance(opened, Document) and slack.is_day_file(opened):
+            days.append(opened)
+        else:
+            yield opened
+    if days:
+        yield slack.channel(days)

@@ -23,6 +23,7 @@ _STYLES = {
     "surprise": "bold cyan",
 }
 _QUOTE_CHARS = 160
+_FOLD_CHARS = 40
 
 _Line = tuple[Text, Text]
 """A margin, and the text that wraps beside it."""
@@ -92,7 +93,12 @@ def _turn(utterance: Utterance, caused: Sequence[Triplet]) -> Text:
     for triplet in caused:
         if triplet.span:
             said.stylize(f"underline {_STYLES[triplet.emotion]}", *triplet.span)
-    return Text.assemble(_speaker(utterance), ": ", said)
+    shown = _speaker(utterance).append(": ")
+    for index, part in enumerate(said.divide(bound for span in utterance.skip for bound in span)):
+        # Every other part is one that the model skipped.
+        folded = "[…]" if len(part) > _FOLD_CHARS else part.plain
+        shown.append(Text(folded, "dim") if index % 2 else part)
+    return shown
 
 
 def _feeling(

@@ -9,7 +9,7 @@ import msgspec
 
 from emoflow.core.errors import InputError, at, shown
 from emoflow.encoder.manifest import Layout, Positive, Share
-from emoflow.formats.document import Document
+from emoflow.formats.files import open_document
 
 VERSION = 1
 
@@ -59,6 +59,7 @@ class Recipe(_Section, frozen=True, kw_only=True):
     name: Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*\Z")]
     terms: str = ""
     """What the weights may be used for. Whoever first loads the model is shown this."""
+    languages: tuple[str, ...] = ("en",)
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] = 1
     data: Data
     model: Architecture = Architecture()
@@ -68,10 +69,10 @@ class Recipe(_Section, frozen=True, kw_only=True):
 
 def load_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
     """Read a recipe, with each `section.key=value` of `overrides` applied."""
-    text = Document.open(path).text
+    document = open_document(path)
     with at(str(path)):
         try:
-            fields = tomllib.loads(text)
+            fields = tomllib.loads(document.text)
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"not valid TOML: {error}; correct it") from None
         for override in overrides:

@@ -62,6 +62,7 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         name=recipe.name,
         terms=recipe.terms,
         base=pinned,
+        languages=recipe.languages,
         layout=recipe.layout,
         thresholds=Thresholds(best.threshold),
         adapter_scale=recipe.model.lora_alpha / recipe.model.lora_rank,

@@ -7,13 +7,13 @@ from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance
 from emoflow.core.emotions import NEUTRAL, parse_label
 from emoflow.core.errors import InputError, at, shown
 from emoflow.formats.document import Document
+from emoflow.formats.times import seconds
 
 _HEADER = re.compile(r"(\S+)\s+(\d{1,9})")
-_START = re.compile(r"\s*\S+ +\d+ *\n\s*(\([\d,() ]*\n\s*)?1 \| ")
+_START = re.compile(r"\s*+\S++ ++\d++ *+\n\s*+(\([\d,() ]*+\n\s*+)?1 \| ")
 _PAIR = re.compile(r"\( *(\d{1,9}) *, *(\d{1,9}) *\)")
 _TURN = re.compile(r"(\d{1,9}) \| ([^|]*) \| ([^|]*) \| (.*)")
-_TIME = r"(\d{1,3}):(\d\d):(\d\d(?:\.\d+)?)"
-_TIMES = re.compile(rf"{_TIME} - {_TIME}$")
+_TIMES = re.compile(r"([\d:.]{7,16}) - ([\d:.]{7,16})$")
 
 
 def recognises(document: Document) -> bool:
@@ -66,11 +66,7 @@ def _utterance(number: int, line: str) -> Utterance:
             speaker=turn[2].strip() or None,
             emotion=parse_label(turn[3]),
             text=text,
-            start_s=_seconds(*times.groups()[:3]) if times else None,
-            end_s=_seconds(*times.groups()[3:]) if times else None,
+            start_s=seconds(times[1]) if times else None,
+            end_s=seconds(times[2]) if times else None,
             meta={"clip": clip} if clip else {},
         )
-
-
-def _seconds(hours: str, minutes: str, seconds: str) -> float:
-    return round(3600 * int(hours) + 60 * int(minutes) + float(seconds), 3)

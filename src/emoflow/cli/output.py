@@ -1,0 +1,55 @@
+"""Where a command's results go, and in which format."""
+
+import argparse
+import sys
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from emoflow.cli.errors import WrongCallError
+from emoflow.storage import replacing
+
+# Other endings say nothing of a format. These do, whether or not emoflow can write it.
+_FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "semeval", ".htm": "html"} | {
+    f".{name}": name for name in "csv xlsx html tsv xls pdf docx parquet zip".split()
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="PATH", help="write here, not to standard output"
+    )
+
+
+def format_by_ending(path: Path | None, writable: Collection[str]) -> str | None:
+    format = _FORMATS.get(path.suffix.lower()) if path else None
+    if format and format not in writable:
+        raise WrongCallError(f"{path}: this command does not write {format}; see its --help")
+    return format
+
+
+def check_not_an_input(arguments: argparse.Namespace) -> None:
+    """Writing over an input would lose it."""
+    output = arguments.output
+    if not output or not output.is_file():
+        return
+    for given in map(Path, arguments.inputs):
+        if given.exists() and (
+            output.samefile(given) or given.resolve() in output.resolve().parents
+        ):
+            raise WrongCallError(f"{output} is also among the inputs; write to another path")
+
+
+@contextmanager
+def opened(path: Path | None) -> Iterator[TextIO]:
+    """Standard output, or a file that appears whole or not at all."""
+    if path is None or path in (Path("-"), Path("/dev/stdout")):
+        yield sys.stdout
+        return
+    # Half of an emoji cannot be written as UTF-8; its backslash form is also its JSON form.
+    with (
+        replacing(path) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as out,
+    ):
+        yield out

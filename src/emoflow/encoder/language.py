@@ -1,0 +1,66 @@
+"""Warn of text in a language that the model was not trained on."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from emoflow.core.conversation import Conversation
+from emoflow.core.spans import blanked
+
+log = logging.getLogger(__name__)
+
+_SAMPLE_CHARS = 2000
+_FEWEST_BYTES = 20
+_WORD = re.compile(r"[^\W\d_]+")
+_NOT_WORDS = re.compile(r"\S*(?:://|@)\S*")
+_ENGLISH = frozenset(
+    "the and you that this what with have not are it my your for of to is was we they he she can"
+    " just how there but be will please thanks".split()
+)
+
+
+def checked(
+    conversations: Iterable[Conversation], languages: Sequence[str], model: str
+) -> Iterator[Conversation]:
+    """The same conversations, with one warning for each source that has such text."""
+    warned = set()
+    for conversation in conversations:
+        if conversation.source not in warned and (found := other_language(conversation, languages)):
+            warned.add(conversation.source)
+            log.warning(
+                "%s: conversation %s seems to be in another language (%s), and %s covers only %s;"
+                " do not trust its results there",
+                conversation.source or "the input",
+                conversation.id,
+                found,
+                model,
+                ", ".join(languages),
+            )
+        yield conversation
+
+
+def other_language(conversation: Conversation, languages: Sequence[str]) -> str | None:
+    """The code of the conversation's language, where it is surely none of `languages`."""
+    utterances = conversation.utterances
+    spread = utterances[:: len(utterances) // 40 + 1]
+    text = " ".join(blanked(u.text, u.skip)[: _SAMPLE_CHARS // len(spread)] for u in spread)
+    words = _WORD.findall(" ".join(w for w in text.split() if not _NOT_WORDS.fullmatch(w)))
+    sample = " ".join(words)
+    if not languages or len(sample.encode()) < _FEWEST_BYTES:
+        return None
+    # The identifier takes half a second to load, which plain English can be spared.
+    if "en" in languages and sum(word.lower() in _ENGLISH for word in words) > 0.15 * len(words):
+        return None
+    ranked = dict(_identifier().rank(sample))
+    likeliest: str = next(iter(ranked))
+    covered = sum(ranked.get(language, 0) for language in languages)
+    return likeliest if ranked[likeliest] > 0.3 and covered < 0.01 else None
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -1,0 +1,42 @@
+"""Zip files, which Word and Excel files are too. They are read in place, never unpacked."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from emoflow.core import limits
+from emoflow.core.errors import EmoflowError, InputError
+
+MAGIC = b"PK\x03\x04"
+WORD_PART = "word/document.xml"
+EXCEL_PART = "xl/workbook.xml"
+
+
+@contextmanager
+def opening(kind: str) -> Iterator[None]:
+    """Around a library that opens a container. Such libraries raise anything at a damaged file."""
+    try:
+        yield
+    except EmoflowError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"this {kind} is damaged or has a password ({type(error).__name__}); save it again"
+        ) from None
+
+
+def check_size(members: Iterable[zipfile.ZipInfo], limit: int) -> None:
+    """zipfile never gives more than a member's declared size, so these can be trusted."""
+    sizes = [member.file_size for member in members]
+    limits.check_limit(len(sizes), limits.ARCHIVE_FILES, "files in an archive")
+    limits.check_limit(sum(sizes), limit, "bytes when unpacked")
+
+
+def has_part(data: bytes, part: str) -> bool:
+    """Whether `data` is an Office file with this part, and small enough to open."""
+    if not data.startswith(MAGIC):
+        return False
+    with opening("file"), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_size(archive.infolist(), limits.FILE_BYTES)
+        return part in archive.namelist()

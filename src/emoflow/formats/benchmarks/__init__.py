@@ -1,0 +1,1 @@
+"""The formats that labelled benchmarks are published in."""

@@ -1,0 +1,50 @@
+"""A Discord channel, as DiscordChatExporter writes it in JSON."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from emoflow.core.conversation import Conversation
+from emoflow.formats.document import Document
+from emoflow.formats.messages import EMPTY, SYSTEM, Message, by_silence
+from emoflow.formats.times import parse_time
+
+# By name, and by the number that Discord's own API gives.
+_SAID = ("Default", "Reply", "0", "19", "20")
+
+
+class _Named(msgspec.Struct):
+    name: str | None = None
+    nickname: str | None = None
+
+
+class _Message(msgspec.Struct):
+    author: _Named
+    type: str | int = "Default"
+    timestamp: str = ""
+    content: str | None = None
+
+
+class _Export(msgspec.Struct):
+    messages: list[_Message]
+    channel: _Named | None = None
+
+
+def recognises(document: Document) -> bool:
+    return {"guild", "channel", "messages"} <= document.first_object.keys()
+
+
+def read(document: Document) -> Iterator[Conversation]:
+    for export in document.each(_Export):
+        messages = []
+        for message in export.messages:
+            if str(message.type) not in _SAID:
+                document.leave_out(SYSTEM)
+            elif message.content and message.content.strip():
+                speaker = message.author.nickname or message.author.name
+                sent = parse_time(message.timestamp, "ymd")
+                messages.append(Message(speaker, message.content, sent))
+            else:
+                document.leave_out(EMPTY)
+        meta = {"channel": export.channel.name} if export.channel else {}
+        yield from by_silence(messages, document.options.gap, meta=meta)

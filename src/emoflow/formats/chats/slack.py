@@ -1,0 +1,117 @@
+"""Slack exports: one JSON file for each channel and day. A thread is a conversation."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated
+
+import msgspec
+
+from emoflow.core.conversation import Conversation
+from emoflow.core.errors import at
+from emoflow.formats.document import Document
+from emoflow.formats.messages import EMPTY, SYSTEM, Message, by_silence, conversation
+from emoflow.formats.times import from_epoch
+
+SIDE_FILES = frozenset(
+    f"{name}.json"
+    for name in "users org_users channels groups dms mpims integration_logs canvases lists"
+    " file_conversations huddle_transcripts content_flags".split()
+)
+
+_DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
+_SAID = (None, "bot_message", "file_share", "me_message", "thread_broadcast", "reply_broadcast")
+_MARKUP = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
+
+_Stamp = Annotated[str, msgspec.Meta(pattern=r"^\d{1,12}(\.\d+)?$")]
+
+
+class _Profile(msgspec.Struct):
+    real_name: str | None = None
+    display_name: str | None = None
+    name: str | None = None
+
+    def best_name(self) -> str | None:
+        return self.real_name or self.display_name or self.name
+
+
+class _User(msgspec.Struct):
+    id: str
+    name: str | None = None
+    real_name: str | None = None
+    profile: _Profile | None = None
+
+
+class _Post(msgspec.Struct):
+    ts: _Stamp
+    text: str | None = None
+    subtype: str | None = None
+    thread_ts: str | None = None
+    user: str | None = None
+    user_profile: _Profile | None = None
+    username: str | None = None
+    bot_profile: _Profile | None = None
+    bot_id: str | None = None
+
+
+def recognises(document: Document) -> bool:
+    return "ts" in document.first_object and document.first_object.get("type") == "message"
+
+
+def is_day_file(document: Document) -> bool:
+    if not _DAY_FILE.fullmatch(posixpath.basename(document.name)):
+        return False
+    with at(document.name):
+        return recognises(document)
+
+
+def channel(days: Sequence[Document]) -> Document:
+    """A channel's day files as one document, named after their folder."""
+    text = "\n".join(day.text for day in days)
+    name = posixpath.dirname(days[0].name) or "."
+    return Document(name, text.encode(), days[0].options, days[0].neighbour)
+
+
+def read(document: Document) -> Iterator[Conversation]:
+    posts = sorted(document.each(_Post), key=lambda post: float(post.ts))
+    names = _names(document, posts)
+    threads: defaultdict[str | None, list[Message]] = defaultdict(list)
+    for post in posts:
+        if post.subtype not in _SAID:
+            document.leave_out(SYSTEM)
+        elif text := _decoded(post.text or "", names).strip():
+            bot = post.username or (post.bot_profile and post.bot_profile.best_name())
+            speaker = names.get(post.user or "") or bot or post.user or post.bot_id
+            sent = from_epoch(float(post.ts))
+            threads[post.thread_ts].append(Message(speaker, text, sent, meta={"ts": post.ts}))
+        else:
+            document.leave_out(EMPTY)
+    found = list(by_silence(threads.pop(None, []), document.options.gap))
+    for thread, messages in threads.items():
+        found += conversation(messages, thread)
+    return iter(sorted(found, key=lambda each: float(each.utterances[0].meta["ts"])))
+
+
+def _names(document: Document, posts: Sequence[_Post]) -> dict[str, str]:
+    """By user id: from users.json, else from the profile that a post carries."""
+    names = {p.user: p.user_profile.best_name() for p in posts if p.user and p.user_profile}
+    if listing := document.neighbour("../users.json") or document.neighbour("users.json"):
+        with at(listing.name):
+            for user in listing.each(_User):
+                name = user.real_name or (user.profile and user.profile.best_name()) or user.name
+                names[user.id] = name or names.get(user.id)
+    return {id: name for id, name in names.items() if name}
+
+
+def _decoded(text: str, names: Mapping[str, str]) -> str:
+    def spelled(markup: re.Match[str]) -> str:
+        target, label = markup.groups()
+        if target.startswith(("@", "#")):
+            return target[0] + (names.get(target[1:]) or label or target[1:])
+        return label or re.sub("^!", "@", target)
+
+    # Slack escapes these three and no others.
+    return (
+        _MARKUP.sub(spelled, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    )

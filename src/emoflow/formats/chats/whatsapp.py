@@ -1,0 +1,93 @@
+"""WhatsApp's exported text, from Android (`date, time - Name: `) or iOS (`[date, time] Name: `)."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from emoflow.core.conversation import Conversation
+from emoflow.formats import times
+from emoflow.formats.chats import whatsapp_notices as notices
+from emoflow.formats.document import Document
+from emoflow.formats.messages import EMPTY, NOT_SPEECH, SYSTEM, Message, by_silence
+
+_MARK = "\u200e"
+_INVISIBLE = re.compile("[\u200e\u200f\ufeff\u202a-\u202e\u2066-\u2069]")
+_CLOCK = rf"(?:{times.MERIDIEM}\s?)?\d{{1,2}}[:.h]\d\d(?:[:.]\d\d)?(?:\s?{times.MERIDIEM})?"
+# Between date and time a locale may put a comma, and a short word such as "à" or "klo".
+_STAMP = rf"({times.DATE}[,،]?\s(?:[^\W\d]{{1,4}}\.?\s)?{_CLOCK}|{_CLOCK},\s{times.DATE})"
+_STYLES = (re.compile(rf"\[{_STAMP}\]\s"), re.compile(rf"{_STAMP}\s[-–]\s"))
+# A system line may have a colon too, but only inside quotes or after many words.
+_SENDER = re.compile(r'([^:"“„«]{1,80}):(?!//)\s?')
+_MOST_WORDS = 8
+_FIRST_LINES = 1000
+
+
+@dataclass
+class _Entry:
+    line: int
+    stamp: str
+    sender: str | None
+    lines: list[str]
+    is_marked: bool
+    """iOS puts an invisible mark before all text that the app wrote itself."""
+    is_attachment: bool
+
+
+def recognises(document: Document) -> bool:
+    lines = [_INVISIBLE.sub("", line) for _, line in islice(document.lines(), _FIRST_LINES)]
+    stamps = [stamp for line in lines for style in _STYLES if (stamp := style.match(line))]
+    # A group may open with hundreds of system lines, but those have stamps too.
+    is_early = any(stamp.string in lines[:3] for stamp in stamps)
+    return is_early and any(_SENDER.match(stamp.string, stamp.end()) for stamp in stamps)
+
+
+def read(document: Document) -> Iterator[Conversation]:
+    entries = _entries(document)
+    stamps = [(f"line {entry.line}", entry.stamp) for entry in entries]
+    sent = times.parse_times(stamps, document.options.date_order, in_sequence=True)
+    people = {entry.sender for entry in entries if not entry.is_marked}
+    messages = []
+    for entry, moment in zip(entries, sent, strict=True):
+        first, *others = entry.lines
+        if entry.sender is None or (
+            entry.is_marked
+            and not entry.is_attachment
+            and (entry.sender not in people or notices.is_event(first, entry.sender))
+        ):
+            document.leave_out(SYSTEM)
+            continue
+        is_placeholder = entry.is_attachment or notices.is_placeholder(first)
+        # What follows a placeholder is its caption.
+        text = notices.without_suffix("\n".join(others if is_placeholder else entry.lines)).strip()
+        if text:
+            messages.append(Message(entry.sender, text, moment, place=f"line {entry.line}"))
+        else:
+            document.leave_out("placeholders for media and the like" if first else EMPTY)
+    return by_silence(messages, document.options.gap)
+
+
+def _style(document: Document) -> re.Pattern[str] | None:
+    """The style of the first stamp. A line in the other style is something that was pasted."""
+    lines = (_INVISIBLE.sub("", line) for _, line in document.lines())
+    return next((style for line in lines for style in _STYLES if style.match(line)), None)
+
+
+def _entries(document: Document) -> list[_Entry]:
+    style = _style(document) or _STYLES[0]
+    entries: list[_Entry] = []
+    for number, raw in enumerate(document.text.split("\n"), 1):
+        line = _INVISIBLE.sub("", raw).strip()
+        if stamp := style.match(line):
+            sender = _SENDER.match(line, stamp.end())
+            name = sender[1] if sender and len(sender[1].split()) <= _MOST_WORDS else None
+            marked = style is _STYLES[0] and raw.partition("] ")[2].partition(": ")[2][:1] == _MARK
+            text = line[sender.end() :] if sender else ""
+            attached = marked and raw.lstrip("\ufeff").startswith(_MARK)
+            name = name and " ".join(name.removeprefix("~").split())
+            entries.append(_Entry(number, stamp[1], name, [text], marked, attached))
+        elif entries:
+            entries[-1].lines.append(line)
+        elif line:
+            document.leave_out(NOT_SPEECH, number)
+    return entries

@@ -1,0 +1,1 @@
+"""Chatbot logs and research corpora."""

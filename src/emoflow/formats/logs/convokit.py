@@ -1,0 +1,37 @@
+"""A ConvoKit corpus, by its utterances.jsonl."""
+
+from collections.abc import Iterator
+
+from emoflow.core.conversation import Conversation
+from emoflow.core.errors import at
+from emoflow.core.fields import expect, optional, other_keys
+from emoflow.formats.document import Document
+from emoflow.formats.tables.json_rows import read_objects
+
+SIDE_FILES = frozenset(
+    f"{name}.json" for name in "speakers users conversations corpus index".split()
+)
+
+_GONE = ("[deleted]", "[removed]")
+# The names that older corpora use.
+_RENAMED = {"root": "conversation_id", "user": "speaker"}
+
+
+def recognises(document: Document) -> bool:
+    keys = {_RENAMED.get(key, key) for key in document.first_object}
+    has_replies = bool(keys & {"reply-to", "reply_to"})
+    return has_replies and {"id", "conversation_id", "speaker", "text"} <= keys
+
+
+def read(document: Document) -> Iterator[Conversation]:
+    rows = []
+    for place, value in document.objects():
+        with at(place):
+            fields = other_keys(expect(value, dict, "it"), "meta", "vectors")
+            row = {_RENAMED.get(key, key): field for key, field in fields.items()}
+            row |= other_keys(optional(value, "meta", dict) or {}, *row)
+        if row.get("text") in _GONE:
+            document.leave_out("deleted posts")
+        else:
+            rows.append((place, row | ({"speaker": None} if row.get("speaker") in _GONE else {})))
+    return read_objects(rows, document)

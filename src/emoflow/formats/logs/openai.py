@@ -1,0 +1,53 @@
+"""Chat logs in the shape of OpenAI's `messages`: one record a conversation, or one bare list."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from emoflow.core.conversation import Conversation
+from emoflow.core.errors import at
+from emoflow.core.fields import expect, other_keys, required
+from emoflow.formats.document import Document, typed
+from emoflow.formats.logs.dialogue import dialogue
+
+
+class _Part(msgspec.Struct):
+    text: str | None = None
+
+
+class _Turn(msgspec.Struct):
+    role: str
+    name: str | None = None
+    content: str | list[str | _Part] | None = None
+    refusal: str | None = None
+
+    def text(self) -> str:
+        if not isinstance(self.content, list):
+            return self.content or self.refusal or ""
+        return "\n".join(filter(None, (p if isinstance(p, str) else p.text for p in self.content)))
+
+
+def recognises(document: Document) -> bool:
+    match document.first_object:
+        case {"messages": [{"role": _}, *_]}:
+            return True
+    return _is_bare_list(document.first_object)
+
+
+def _is_bare_list(first: dict[str, Any]) -> bool:
+    # With any other key, such as a conversation's id, these are the rows of a table.
+    return {"role", "content"} <= first.keys() <= {"role", "content", "name"}
+
+
+def read(document: Document) -> Iterator[Conversation]:
+    records = document.objects()
+    if _is_bare_list(document.first_object):
+        lists = [(line, value) for line, value in document.values if isinstance(value, list)]
+        lists = lists or [(1, [value for _, value in document.values])]
+        records = ((f"line {line}", {"messages": turns}) for line, turns in lists)
+    for place, record in records:
+        with at(place):
+            turns = typed(required(expect(record, dict, "it"), "messages", list), list[_Turn])
+            said = ((turn.role, turn.name, turn.text()) for turn in turns)
+            yield from dialogue(said, other_keys(record, "messages"), document)

@@ -1,0 +1,1 @@
+"""Captions, meeting transcripts and plain scripts."""

@@ -1,0 +1,74 @@
+"""A line with a name and a time, then what was said: Otter, Teams and Zoom's saved captions.
+
+Helpdesks write a ticket's history the same way, with dates.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from emoflow.core.conversation import Conversation
+from emoflow.formats.document import Document
+from emoflow.formats.meetings import names
+from emoflow.formats.meetings.turns import Turn, messages
+from emoflow.formats.messages import NOT_SPEECH, conversation
+
+_NAME = r"[^\s:\[\]*!?][^:\[\]*!?\t]{0,59}?"
+_HEADERS = (
+    re.compile(rf"(?P<name>{_NAME})(?:\t|\s{{2,8}})(?P<stamp>{names.STAMP})"),
+    re.compile(rf"(?:\[|\*\*)(?P<name>{_NAME})(?:\]|\*\*)\s{{1,8}}(?P<stamp>{names.STAMP})"),
+    re.compile(rf"(?P<stamp>{names.STAMP}) - (?P<name>{_NAME})(?: \([\w ]{{1,30}}\))?"),
+    # One space is also how "See you at 10:30" ends, so this is the last to be tried.
+    re.compile(rf"(?P<name>{_NAME}),? [\[(]?(?P<stamp>{names.STAMP})[\])]?"),
+)
+_BARE_TIME = re.compile(names.CLOCK)
+_FURNITURE = re.compile(r".{1,60} (?:started|stopped) transcription|Transcribed by \S+")
+_FIRST_LINES = 200
+
+
+def recognises(document: Document) -> bool:
+    return not document.is_json and has_headers(list(islice(document.lines(), _FIRST_LINES)))
+
+
+def has_headers(lines: Sequence[tuple[int, str]]) -> bool:
+    """Whether more turns open with such a line than with `Name:`."""
+    labels = (names.label(line) for _, line in lines)
+    return len(_headers(lines)) > sum(1 for label in labels if label and names.is_name(label.name))
+
+
+def read(document: Document) -> Iterator[Conversation]:
+    return conversation(messages(turns(list(document.lines()), document), document))
+
+
+def turns(lines: Sequence[tuple[int, str]], document: Document) -> list[Turn]:
+    headers = _headers(lines)
+    found: list[Turn] = []
+    for number, line in lines:
+        if header := headers.get(number):
+            found.append(Turn(number, header["name"], header["stamp"], []))
+        elif _BARE_TIME.fullmatch(line):
+            found.append(Turn(number, None, line, []))
+        elif not found or _FURNITURE.fullmatch(line):
+            document.leave_out(NOT_SPEECH, number)
+        else:
+            found[-1].lines.append(line)
+    for turn in found:
+        if turn.speaker == "Unknown Speaker":
+            turn.speaker = None
+    return found
+
+
+def _headers(lines: Sequence[tuple[int, str]]) -> dict[int, re.Match[str]]:
+    """The header lines by number, in the one style that the text uses."""
+    for style in _HEADERS:
+        found = {number: header for number, line in lines if (header := style.fullmatch(line))}
+        if style is _HEADERS[-1]:
+            found = {n: header for n, header in found.items() if _is_person(header["name"])}
+        if found:
+            return found
+    return {}
+
+
+def _is_person(name: str) -> bool:
+    # A title's date, `March 3, 2026, 9:00`, must not pass for a name.
+    return names.is_name(name) and not re.search(r"\d{4}", name)

@@ -1,0 +1,78 @@
+"""Plain transcripts, Google Meet's among them: `Name: text`. A file is one conversation."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from emoflow.core import limits
+from emoflow.core.conversation import Conversation
+from emoflow.core.errors import InputError
+from emoflow.formats.document import Document, on_lines
+from emoflow.formats.meetings import names
+from emoflow.formats.meetings.turns import Turn, messages
+from emoflow.formats.messages import NOT_SPEECH, conversation
+
+_BARE_TIME = re.compile(rf"[#*\s]{{0,6}}[\[(]?({names.CLOCK})[\])]?\**(?: \{{#[\d:]+\}})?")
+_FURNITURE = re.compile(
+    r"[-=_*]{3,}|#{1,6} .*|[#*\s]{0,6}(?:(?:Transcription|Meeting) ended after \d"
+    r"|This editable transcript was computer generated).*"
+)
+_MANNER = re.compile(r"(.+?)\s?\(([^()]*)\)")
+
+
+def recognises(document: Document) -> bool:
+    labels = (names.label(line) for _, line in document.lines())
+    return not document.is_json and any(label and names.is_name(label.name) for label in labels)
+
+
+def read(document: Document) -> Iterator[Conversation]:
+    found = turns(list(document.lines()), document)
+    if not found:
+        raise InputError("no line names a speaker; write each turn as `Name: text`")
+    return conversation(messages(found, document))
+
+
+def turns(lines: Sequence[tuple[int, str]], document: Document) -> list[Turn]:
+    """A line that names no speaker continues the turn above it."""
+    labels = [names.label(line) for _, line in lines]
+    speakers = _speakers([label.name for label in labels if label])
+    found: list[Turn] = []
+    doubtful, stamp = [], None
+    for (number, line), label in zip(lines, labels, strict=True):
+        if label and label.name in speakers:
+            found.append(Turn(number, speakers[label.name], label.stamp or stamp, [label.rest]))
+            limits.check_limit(len(found), limits.UTTERANCES, "turns")
+            stamp = None
+        elif time := _BARE_TIME.fullmatch(line):
+            stamp = time[1]
+        elif not found or _FURNITURE.fullmatch(line) or names.SOUND.fullmatch(line):
+            document.leave_out(NOT_SPEECH, number)
+        else:
+            found[-1].lines.append(line)
+            doubtful += [number] if label else []
+    if doubtful:
+        document.warn(
+            f"{on_lines(doubtful)}: read as part of the turn above, since what precedes the colon"
+            " is not like a name; capitalise it if it is one"
+        )
+    return found
+
+
+def _speakers(labels: Sequence[str]) -> dict[str, str]:
+    """The labels that name a speaker, each with the first spelling of that speaker."""
+    uses = Counter(label.casefold() for label in labels)
+    spellings: dict[str, str] = {}
+    speakers = {}
+    in_lower_case = 2 * sum(label[0].islower() for label in labels) >= len(labels)
+    for label in dict.fromkeys(labels):
+        name = label
+        # `ANA (whispering)` is Ana, but `Sam (agent)` and `Sam (customer)` are two people.
+        if (split := _MANNER.fullmatch(label)) and (
+            split[1].isupper() or uses[split[1].casefold()]
+        ):
+            name = split[1]
+        if names.is_name(name) or (
+            not names.is_heading(name) and (uses[name.casefold()] > 1 or in_lower_case)
+        ):
+            speakers[label] = spellings.setdefault(name.casefold(), name)
+    return speakers

@@ -1,0 +1,34 @@
+"""WebVTT, as Zoom, Teams and video sites write it."""
+
+import re
+from collections.abc import Iterator
+
+from emoflow.core.conversation import Conversation
+from emoflow.core.errors import InputError
+from emoflow.formats.document import Document
+from emoflow.formats.meetings.cues import Cue, from_cues
+from emoflow.formats.times import seconds
+
+# Video sites put a line of one space inside a cue, which the parser would take for the cue's end.
+_SPACE_AFTER_TIMING = re.compile(r"(-->[^\n]{0,200}\n) +\n(?![^\n]*(?:\n[^\n]*)?-->)")
+
+
+def recognises(document: Document) -> bool:
+    return document.text.lstrip().startswith("WEBVTT")
+
+
+def read(document: Document) -> Iterator[Conversation]:
+    import webvtt
+    from webvtt.errors import MalformedCaptionError, MalformedFileError
+
+    text = _SPACE_AFTER_TIMING.sub(r"\1", document.text.strip())
+    try:
+        captions = webvtt.from_string(text)
+    except (MalformedCaptionError, MalformedFileError) as error:
+        raise InputError(f"this is not valid WebVTT ({error}); export it again") from None
+    cues = [Cue(seconds(c.start) or 0, seconds(c.end) or 0, c.lines) for c in captions]
+    # The parser, as players do, skips text that a blank line parts from its cue.
+    for block in re.split(r"\n\s*\n", text):
+        if "-->" not in block and not block.startswith(("WEBVTT", "NOTE", "STYLE", "REGION")):
+            document.leave_out("paragraphs outside any cue")
+    return from_cues(cues, document)

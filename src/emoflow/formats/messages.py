@@ -1,0 +1,95 @@
+"""Messages as readers find them, and their assembly into conversations."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from emoflow.core.conversation import Conversation, Utterance, content_id
+from emoflow.core.errors import at
+from emoflow.core.spans import Span
+from emoflow.formats.times import comparable
+
+CUSTOMER, AGENT = "customer", "agent"
+EMPTY = "messages with no text"
+SYSTEM = "system lines"
+NOT_SPEECH = "lines that are not speech"
+
+_ROLES = {
+    **dict.fromkeys("customer client caller enduser user requester visitor".split(), CUSTOMER),
+    **dict.fromkeys("contact consumer human inbound incoming".split(), CUSTOMER),
+    **dict.fromkeys("agent admin assistant operator support staff teammate".split(), AGENT),
+    **dict.fromkeys("advisor gpt model outbound outgoing".split(), AGENT),
+}
+
+
+@dataclass(slots=True)
+class Message:
+    speaker: str | None
+    text: str
+    sent: datetime | None = None
+    start_s: float | None = None
+    end_s: float | None = None
+    role: str | None = None
+    emotion: str | None = None
+    skip: tuple[Span, ...] = ()
+    meta: dict[str, Any] = field(default_factory=dict)
+    place: str | None = None
+    """Where it stands in its file, for errors."""
+
+
+def role_of(word: str | None) -> str | None:
+    """`customer` or `agent` for the words that mean them; any other role in lower case."""
+    if not word or not word.strip():
+        return None
+    return _ROLES.get("".join(filter(str.isalpha, word.lower())), word.strip().lower())
+
+
+def conversation(
+    messages: Iterable[Message], id: str | None = None, meta: Mapping[str, Any] | None = None
+) -> Iterator[Conversation]:
+    """The messages as one conversation, or as none if there are none."""
+    utterances = []
+    for number, message in enumerate(messages, 1):
+        with at(message.place or f"message {number}"):
+            utterances.append(
+                Utterance(
+                    id=number,
+                    speaker=(message.speaker or "").strip() or None,
+                    text=message.text,
+                    emotion=message.emotion,
+                    role=message.role,
+                    start_s=message.start_s,
+                    end_s=message.end_s,
+                    sent_at=message.sent.isoformat() if message.sent else None,
+                    skip=message.skip,
+                    meta=message.meta,
+                )
+            )
+    if utterances:
+        id = id or content_id(utterances)
+        yield Conversation(id=id, utterances=tuple(utterances), meta=meta or {})
+
+
+def by_silence(
+    messages: Sequence[Message],
+    gap: timedelta | None,
+    chat: str | None = None,
+    meta: Mapping[str, Any] | None = None,
+) -> Iterator[Conversation]:
+    """A chat cut at each silence longer than `gap`.
+
+    A part is named after its first message's time, so it keeps its id in a later, longer export.
+    """
+    parts: list[list[Message]] = [[]]
+    latest = None
+    for message in messages:
+        if message.sent:
+            now = comparable(message.sent)
+            if latest and gap is not None and now - latest > gap:
+                parts.append([])
+            latest = max(latest or now, now)
+        parts[-1].append(message)
+    for part in parts:
+        began = next((message.sent.isoformat() for message in part if message.sent), None)
+        yield from conversation(part, "/".join(filter(None, (chat, began))), meta)

@@ -1,0 +1,49 @@
+"""What a user can settle about how input is read."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from emoflow.core.errors import InputError, shown
+
+GAP = "6h"
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+EVERYONE_ELSE = "*"
+
+_UNITS = {"s": "seconds", "m": "minutes", "min": "minutes", "h": "hours", "d": "days"}
+
+
+def parse_gap(gap: str | timedelta | None) -> timedelta | None:
+    """A silence such as `30m`, `6h` or `2d`. None, or `none`, for never splitting."""
+    if gap is None or isinstance(gap, timedelta):
+        return gap
+    text = str(gap).strip().lower()
+    if text == "none":
+        return None
+    length = re.fullmatch(r"(\d{1,7}(?:\.\d+)?) ?([a-z]+)", text)
+    if length is None or length[2] not in _UNITS:
+        raise InputError(
+            f"the gap is {shown(gap)}; give it a unit, as in 30m, 6h or 2d, or say none"
+        )
+    return timedelta(**{_UNITS[length[2]]: float(length[1])})
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    format: str | None = None
+    gap: timedelta | None = field(default_factory=lambda: parse_gap(GAP))
+    date_order: str | None = None
+    text_column: str | None = None
+    speaker_column: str | None = None
+    conversation_column: str | None = None
+    time_column: str | None = None
+    role_column: str | None = None
+    speaker_roles: Mapping[str, str] = field(default_factory=dict)
+    announce: bool = False
+    """Log what each file was read as. What was left out is logged regardless."""
+
+    def __post_init__(self) -> None:
+        if self.date_order not in (None, *DATE_ORDERS):
+            orders = ", ".join(DATE_ORDERS)
+            raise InputError(f"the date order is {shown(self.date_order)}; use one of {orders}")

@@ -1,0 +1,1 @@
+"""The JSON of speech-to-text services."""

@@ -1,0 +1,60 @@
+"""Transcribe Call Analytics, and Amazon Connect's Contact Lens for calls and chats."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import msgspec
+
+from emoflow.core.conversation import Conversation
+from emoflow.formats.document import Document
+from emoflow.formats.messages import SYSTEM, role_of
+from emoflow.formats.speech.fragments import fragment, from_milliseconds, spoken
+from emoflow.formats.times import parse_time
+
+
+class _Participant(msgspec.Struct, rename="pascal"):
+    participant_id: str | None = None
+    participant_role: str | None = None
+
+
+class _Turn(_Participant, rename="pascal"):
+    content: str | None = None
+    type: str = "MESSAGE"
+    display_name: str | None = None
+    begin_offset_millis: float | None = None
+    end_offset_millis: float | None = None
+    absolute_time: str = ""
+
+
+class _Contact(msgspec.Struct, rename="pascal"):
+    transcript: list[_Turn]
+    participants: list[_Participant] = []
+    job_name: str | None = None
+    contact_id: str | None = None
+
+
+def recognises(document: Document) -> bool:
+    return isinstance(document.first_object.get("Transcript"), list)
+
+
+def read(document: Document) -> Iterator[Conversation]:
+    for contact in document.each(_Contact):
+        roles = {each.participant_id: each.participant_role for each in contact.participants}
+        holders = Counter(each.participant_role for each in contact.participants)
+        turns = []
+        for turn in contact.transcript:
+            role = turn.participant_role or roles.get(turn.participant_id)
+            if turn.type != "MESSAGE" or role == "SYSTEM":
+                document.leave_out(SYSTEM)
+                continue
+            # After a transfer there are two agents, and only their ids tell them apart.
+            name = turn.participant_id if holders[role] > 1 else None
+            message = fragment(
+                turn.display_name or name or role or turn.participant_id,
+                turn.content,
+                from_milliseconds(turn.begin_offset_millis),
+                from_milliseconds(turn.end_offset_millis),
+            )
+            message.role, message.sent = role_of(role), parse_time(turn.absolute_time, "ymd")
+            turns.append(message)
+        yield from spoken(turns, document, contact.job_name or contact.contact_id, join=False)

@@ -1,0 +1,35 @@
+"""What the speech services share: timed fragments, in no sure order, become a conversation."""
+
+from collections.abc import Iterable, Iterator
+
+from emoflow.core.conversation import Conversation
+from emoflow.formats.document import Document
+from emoflow.formats.messages import EMPTY, Message, conversation
+from emoflow.formats.sentences import join_sentences
+
+
+def fragment(
+    speaker: str | int | None, text: str | None, start_s: float | None, end_s: float | None
+) -> Message:
+    """Speaker 0 is a speaker."""
+    name = None if speaker is None else str(speaker)
+    return Message(name, (text or "").strip(), start_s=start_s, end_s=end_s)
+
+
+def from_milliseconds(count: float | None) -> float | None:
+    return None if count is None else count / 1000
+
+
+def spoken(
+    fragments: Iterable[Message], document: Document, id: str | None = None, *, join: bool = True
+) -> Iterator[Conversation]:
+    """Without `join`, each fragment is a whole turn as it stands."""
+    kept = []
+    for message in fragments:
+        if message.text:
+            kept.append(message)
+        else:
+            document.leave_out(EMPTY)
+    if all(message.start_s is not None for message in kept):
+        kept.sort(key=lambda message: message.start_s or 0)
+    return conversation(join_sentences(kept) if join else kept, id)

@@ -1,0 +1,1 @@
+"""Rows and columns, helpdesk exports among them, in any container."""

@@ -1,0 +1,58 @@
+"""Rows as JSON objects, and as Python's dicts and data frames."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from emoflow.core.conversation import Conversation
+from emoflow.core.errors import InputError
+from emoflow.core.fields import expect
+from emoflow.formats.document import Document
+from emoflow.formats.tables.cells import plain
+from emoflow.formats.tables.columns import find_columns, header_score
+from emoflow.formats.tables.rows import Row, read_rows
+
+_WRAPPERS = ("messages", "comments", "tickets", "rows", "records", "data", "results", "items")
+
+
+def recognises(document: Document) -> bool:
+    if not document.is_json:
+        return False
+    first = next((value for _, value in _objects(document)), None)
+    if not isinstance(first, dict):
+        return False
+    texts = [name for name, value in first.items() if not isinstance(value, list | dict)]
+    return bool(document.options.text_column or header_score(texts, document.options))
+
+
+def read(document: Document) -> Iterator[Conversation]:
+    rows = [(place, expect(value, dict, place)) for place, value in _objects(document)]
+    return read_objects(rows, document)
+
+
+def _objects(document: Document) -> Iterable[tuple[str, Any]]:
+    """The rows, also where an API wrapped them as `{"comments": [...]}`."""
+    if len(document.values) == 1 and isinstance(wrapper := document.values[0][1], dict):
+        for name in _WRAPPERS:
+            if isinstance(rows := wrapper.get(name), list):
+                return ((f"item {number}", row) for number, row in enumerate(rows, 1))
+    return document.objects()
+
+
+def read_objects(rows: Sequence[Row], document: Document) -> Iterator[Conversation]:
+    names = list(dict.fromkeys(name for _, row in rows for name in row))
+    return read_rows(rows, find_columns(names, document.options), document) if rows else iter(())
+
+
+def as_document(rows: Any, like: Document) -> Document:
+    """Python's rows as the JSON they would be in a file, with the name and notes of `like`."""
+    if hasattr(rows, "to_dicts"):  # Polars
+        rows = rows.to_dicts()
+    elif hasattr(rows, "to_pylist"):  # Arrow
+        rows = rows.to_pylist()
+    elif hasattr(rows, "iterrows"):  # pandas
+        rows = (rows.reset_index() if any(rows.index.names) else rows).to_dict("records")
+    if isinstance(rows, Mapping | bytes) or not isinstance(rows, Iterable):
+        raise InputError("give a path, a data frame, or an iterable with one dict for each row")
+    return replace(like, data=json.dumps([plain(row) for row in rows]).encode())

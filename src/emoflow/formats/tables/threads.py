@@ -1,0 +1,71 @@
+"""Tables with one row a ticket, whose text may be the ticket's whole thread."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from emoflow.core.conversation import Conversation
+from emoflow.core.errors import at
+from emoflow.formats import times
+from emoflow.formats.document import Document, numbered_lines
+from emoflow.formats.meetings import otter, transcript, turns
+from emoflow.formats.messages import AGENT, CUSTOMER, Message, conversation, role_of
+from emoflow.formats.tables.clutter import clutter, line_breaks
+from emoflow.formats.tables.columns import THREADS, Columns, key
+
+
+def read_tickets(
+    tickets: Sequence[tuple[str | None, Message]], columns: Columns, document: Document
+) -> Iterator[Conversation]:
+    """A row's other columns describe the ticket, so they become the conversation's `meta`."""
+    found = [_turns(ticket.text, document) for _, ticket in tickets]
+    if key(columns.text) not in THREADS.split() and not any(map(_is_dialogue, found)):
+        found = [[] for _ in tickets]
+    elif any(found):
+        document.findings.append("a thread in each cell")
+    stamps = (turn.stamp for thread in found for turn in thread if turn.stamp)
+    order = times.date_order(stamps, document.options.date_order)
+    for (id, ticket), thread in zip(tickets, found, strict=True):
+        messages = turns.messages(thread, document, order)
+        meta = ticket.meta
+        if messages:
+            # Some helpdesks put the newest comment first.
+            first, last = messages[0].sent, messages[-1].sent
+            if first and last and times.comparable(first) > times.comparable(last):
+                messages.reverse()
+            meta |= {columns.speaker: ticket.speaker} if columns.speaker and ticket.speaker else {}
+            meta |= {columns.time: ticket.sent.isoformat()} if columns.time and ticket.sent else {}
+        messages = messages or [replace(ticket, meta={})]
+        for message in messages:
+            message.skip = clutter(message.text)
+        with at(ticket.place or "a row"):
+            yield from conversation(messages, id, meta)
+
+
+def _turns(text: str, document: Document) -> list[turns.Turn]:
+    """The cell's turns. Lines that no speaker's name precedes are kept, from an unknown one."""
+    lines = list(numbered_lines(line_breaks(text)))
+    reader = otter if otter.has_headers(lines) else transcript
+    notes = Document(document.name, b"")
+    found: list[turns.Turn] = reader.turns(lines, notes)
+    if not found:
+        return []
+    # What a transcript leaves out as titles and sounds is, in a ticket, part of what was written.
+    spare = {line for places in notes.left_out.values() for line in places}
+    opening = turns.Turn(1, None, None, [])
+    starts = {turn.line: turn for turn in found}
+    current = opening
+    for number, line in lines:
+        current = starts.get(number, current)
+        if number in spare:
+            current.lines.append(line)
+    return [opening, *found] if opening.lines else found
+
+
+def _is_dialogue(thread: Sequence[turns.Turn]) -> bool:
+    """A form's `Order: 12` and `Colour: red` are no dialogue: nobody speaks twice or at a time."""
+    speakers = [turn.speaker for turn in thread if turn.speaker]
+    return len(speakers) > 1 and (
+        len(set(speakers)) < len(speakers)
+        or all(turn.stamp for turn in thread if turn.speaker)
+        or {CUSTOMER, AGENT} <= set(map(role_of, speakers))
+    )

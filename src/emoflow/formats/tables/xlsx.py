@@ -1,0 +1,48 @@
+"""Excel workbooks. Every sheet that has a column of text is read."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+
+from emoflow.core.conversation import Conversation
+from emoflow.core.errors import at, shown
+from emoflow.formats import archives
+from emoflow.formats.document import Document
+from emoflow.formats.tables.cells import as_text, plain
+from emoflow.formats.tables.grid import Grid, find_header, read_grid
+
+
+def recognises(document: Document) -> bool:
+    return archives.has_part(document.data, archives.EXCEL_PART)
+
+
+def read(document: Document) -> Iterator[Conversation]:
+    sheets = _sheets(document)
+    # With no header anywhere, the fullest sheet is read so that its error can list the columns.
+    chosen = [name for name, grid in sheets.items() if find_header(grid, document.options)[0]]
+    chosen = chosen or sorted(sheets, key=lambda name: len(sheets[name]))[-1:]
+    for name, grid in sheets.items():
+        if name not in chosen:
+            document.warn(f"left out the sheet {shown(name)}, which has no column of text")
+            continue
+        source = f"{document.name}#{name}" if chosen[1:] else None
+        with at(f"sheet {shown(name)}"):
+            yield from (replace(c, source=source) for c in read_grid(grid, document, ragged=True))
+
+
+def _sheets(document: Document) -> dict[str, Grid]:
+    import openpyxl
+
+    sheets: dict[str, Grid] = {}
+    # openpyxl warns of styles and extensions that it does not keep.
+    with archives.opening("workbook"), warnings.catch_warnings(action="ignore"):
+        archives.has_part(document.data, archives.EXCEL_PART)
+        book = openpyxl.load_workbook(io.BytesIO(document.data), read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            # Many programs record a sheet's size wrongly, and rows past it would be lost.
+            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            rows = enumerate(sheet.iter_rows(values_only=True), 1)
+            if grid := [(n, plain(cells)) for n, cells in rows if any(map(as_text, cells))]:
+                sheets[sheet.title] = grid
+    return sheets

@@ -1,0 +1,152 @@
+"""Dates and times as people's files spell them."""
+
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone
+from itertools import pairwise
+
+from emoflow.core.errors import InputError, shown
+from emoflow.formats.options import DATE_ORDERS
+
+DATE = r"\d{1,4}[-./] ?\d{1,2}[-./] ?\d{1,4}\.?"
+_AM = r"a\.?\s?m\b\.?|vorm\.|morgens|fm\b|öö|ص|上午|凌晨|清晨|早上|午前|오전|da manhã|da madrugada"
+_PM = r"p\.?\s?m\b\.?|nachm\.|abends|em\b|ös|م|下午|中午|傍晚|晚上|午後|오후|da tarde|da noite"
+MERIDIEM = rf"(?i:{_AM}|{_PM})"
+
+_DATE = re.compile(r"(?<![\d:])(\d{1,4})([-./]) ?(\d{1,2})\2 ?(\d{1,4})(?!\d|:\d)")
+_CLOCK = re.compile(r"(?<!\d)(\d{1,2})[:.h](\d\d)(?:[:.](\d\d)(?:[.,](\d{1,9}))?)?")
+_ZONE = re.compile(r"(?:Z|UTC|GMT)$|([+-])(\d\d):?(\d\d)?$")
+_IS_AM, _IS_PM = (re.compile(words, re.IGNORECASE) for words in (_AM, _PM))
+_OFFSET = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):(\d{1,2}(?:[.,]\d+)?)|(\d{1,9}(?:[.,]\d+)?)")
+_EPOCH_SECONDS = (6e8, 4e9)
+_LONGEST = 64
+
+
+def comparable(moment: datetime) -> datetime:
+    """A time that can be ordered beside any other. One with no zone is taken for UTC."""
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def seconds(text: str) -> float | None:
+    """An offset into a recording: `75.5`, `1:15.5` or `00:01:15,500`."""
+    parts = _OFFSET.fullmatch(text.strip())
+    if parts is None:
+        return None
+    whole = 3600 * int(parts[1] or 0) + 60 * int(parts[2] or 0)
+    return round(whole + float((parts[3] or parts[4]).replace(",", ".")), 3)
+
+
+def from_epoch(number: float) -> datetime | None:
+    """Unix time in seconds or any thousandth of them, where that gives a year from 1989 to 2096."""
+    for scale in (1, 1e3, 1e6, 1e9):
+        if _EPOCH_SECONDS[0] < number / scale < _EPOCH_SECONDS[1]:
+            return datetime.fromtimestamp(number / scale, UTC)
+    return None
+
+
+def date_order(stamps: Iterable[str], given: str | None, *, in_sequence: bool = False) -> str:
+    """Which way a file writes 3/4/26. It is decided once, from all of the file's dates.
+
+    `in_sequence` says that the stamps run forward in time, which may settle it.
+    """
+    if given:
+        return given
+    found = (_DATE.search(stamp[:_LONGEST]) for stamp in stamps)
+    dates = list({date[0]: date for date in found if date and len(date[1]) <= 2}.values())
+    readings = {order: [_day(date, order) for date in dates] for order in DATE_ORDERS}
+    possible = {
+        order: valid
+        for order, days in readings.items()
+        if len(valid := [day for day in days if day]) == len(days)
+    }
+    if possible.keys() != {"ymd"}:
+        # Two-digit years come first so rarely that this is only the last resort.
+        possible.pop("ymd", None)
+    if not possible:
+        return min(readings, key=lambda order: readings[order].count(None))
+    if len(possible) > 1 and possible["dmy"] != possible["mdy"]:
+        forward = [o for o, days in possible.items() if all(a <= b for a, b in pairwise(days))]
+        if in_sequence and len(forward) == 1:
+            return forward[0]
+        if any(date[2] != "." for date in dates):
+            example = next(d[0] for d in dates if int(d[1]) != int(d[3]))
+            raise InputError(
+                f"the date {example} may be day first or month first, and no other date settles"
+                " it; pass --date-order dmy or --date-order mdy"
+            )
+    return next(iter(possible))
+
+
+def parse_times(
+    stamps: Sequence[tuple[str, str]], given_order: str | None, *, in_sequence: bool = False
+) -> list[datetime]:
+    """The time of each (place, stamp)."""
+    order = date_order((stamp for _, stamp in stamps), given_order, in_sequence=in_sequence)
+    times = []
+    for place, stamp in stamps:
+        moment = parse_time(stamp, order)
+        if moment is None:
+            raise InputError(
+                f"{place}: {shown(stamp)} is not a date in {order} order;"
+                " correct it, or pass --date-order"
+            )
+        times.append(moment)
+    return times
+
+
+def parse_time(stamp: str, order: str) -> datetime | None:
+    """A date, with or without a time of day. None for anything else."""
+    stamp = stamp.strip()
+    if len(stamp) > _LONGEST:
+        return None
+    with suppress(ValueError):
+        return from_epoch(float(stamp))
+    try:
+        date = _DATE.search(stamp)
+        if date is None:
+            return _with_month_name(stamp)
+        day = _day(date, order)
+        return day and _at_clock(day, f"{stamp[: date.start()]} {stamp[date.end() :]}".strip())
+    except (ValueError, OverflowError):
+        return None
+
+
+def _day(date: re.Match[str], order: str) -> datetime | None:
+    letters = "ymd" if len(date[1]) > 2 else order
+    parts = dict(zip(letters, map(int, date.group(1, 3, 4)), strict=True))
+    try:
+        return datetime(parts["y"] + 2000 * (parts["y"] < 100), parts["m"], parts["d"])
+    except ValueError:
+        return None
+
+
+def _at_clock(day: datetime, rest: str) -> datetime:
+    clock = _CLOCK.search(rest)
+    if clock is None:
+        return day
+    hour = int(clock[1])
+    # Some exports write 23:59 PM, so the marker only moves hours that it can.
+    if hour <= 12 and _IS_PM.search(rest):
+        hour = hour % 12 + 12
+    elif hour == 12 and _IS_AM.search(rest):
+        hour = 0
+    zone = None
+    if offset := _ZONE.search(rest, clock.end()):
+        shift = timedelta(hours=int(offset[2] or 0), minutes=int(offset[3] or 0))
+        zone = timezone(-shift if offset[1] == "-" else shift)
+    microsecond = int((clock[4] or "").ljust(6, "0")[:6])
+    return datetime(
+        *day.timetuple()[:3], hour, int(clock[2]), int(clock[3] or 0), microsecond, zone
+    )
+
+
+def _with_month_name(stamp: str) -> datetime | None:
+    from dateutil import parser
+
+    with warnings.catch_warnings(action="ignore"):
+        # dateutil fills in what a stamp lacks; year 4 marks a stamp that names no year.
+        moment = parser.parse(stamp, default=datetime(4, 1, 1))
+    moment.utcoffset()  # Raises ValueError for an offset of more than a day.
+    return moment if moment.year > 4 else None

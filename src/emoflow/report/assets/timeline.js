@@ -1,0 +1,111 @@
+// The flow graph: one lane a speaker, one column a turn, and arcs from cause to emotion.
+
+const LANE = 66;
+const TOP = 62;
+const NARROWEST = 58;
+const WIDEST = 110;
+const MOST_LANES = 12;
+const PRINTED_COLUMNS = 13;
+
+// The speakers who talk most get a lane each, and the rest share the last.
+function lanesOf(turns) {
+  const groups = [...groupBy(turns, (turn) => turn.speaker)];
+  const busiest = [...groups].sort((a, b) => b[1].length - a[1].length);
+  const own = new Set(busiest.slice(0, MOST_LANES - (groups.length > MOST_LANES)));
+  const speakers = groups.filter((group) => own.has(group)).map(([speaker]) => speaker);
+  const names = speakers.map((speaker) => speaker ?? "Unknown");
+  if (speakers.length < groups.length) names.push(`${groups.length - speakers.length} others`);
+  const laneOf = (turn) =>
+    speakers.includes(turn.speaker) ? speakers.indexOf(turn.speaker) : speakers.length;
+  return { names, yOf: (turn) => TOP + LANE * laneOf(turn) };
+}
+
+// Columns `first` up to `stop` of the view, to fit `width` where they can.
+function timelineOf(view, first, stop, width) {
+  const { names, yOf } = lanesOf(view.turns);
+  const margin = width < 500 ? 84 : 124;
+  const step = Math.min(Math.max((width - margin - 16) / (stop - first), NARROWEST), WIDEST);
+  const columns = new Map(view.turns.map((turn, column) => [turn.id, column]));
+  const at = (id) => [8 + step * (columns.get(id) - first + 0.5), yOf(view.turn(id))];
+  const size = { width: step * (stop - first) + 8, height: TOP + LANE * names.length - 24 };
+  const crosses = (link) => {
+    const ends = [columns.get(link.felt), columns.get(link.cause)];
+    return link.felt !== link.cause && Math.max(...ends) >= first && Math.min(...ends) < stop;
+  };
+  const laneY = (lane) => TOP + LANE * lane;
+  const labels = names.map((name, lane) =>
+    svg("text", { x: 8, y: laneY(lane) + 4 }, shortened(name, margin < 100 ? 9 : 14), svg("title", {}, name)),
+  );
+  return [
+    svg("svg", { class: "lanes", width: margin, height: size.height, "aria-hidden": true }, labels),
+    svg(
+      "svg",
+      { ...size, role: "img", "aria-label": "The flow graph. The transcript gives the same in words." },
+      names.map((_, lane) => svg("path", { class: "lane", d: `M0 ${laneY(lane)}H${size.width}` })),
+      view.links.filter(crosses).map((link) => arcOf(link, at(link.cause), at(link.felt))),
+      view.turns.slice(first, stop).map((turn) => nodeOf(view, turn, at(turn.id), step, size.height)),
+    ),
+  ];
+}
+
+function arcOf(link, [x0, y0], [x1, y1]) {
+  // Along a lane the arc bows over the turns between; across lanes it comes in from the side.
+  const [bendX, bendY] =
+    y0 === y1
+      ? [(x0 + x1) / 2, y0 - Math.min(34 + Math.abs(x1 - x0) / 10, 70)]
+      : [x0 + 0.4 * (x1 - x0), y0 + (y1 > y0 ? 0.15 : 0.85) * (y1 - y0)];
+  const angle = Math.atan2(y1 - bendY, x1 - bendX);
+  const [x, y] = [x1 - 22 * Math.cos(angle), y1 - 22 * Math.sin(angle)];
+  const transform = `translate(${x} ${y}) rotate(${(180 * angle) / Math.PI})`;
+  return svg(
+    "g",
+    { class: `arc ${link.emotion}`, "data-felt": link.felt, "data-cause": link.cause },
+    svg("path", { d: `M${x0} ${y0}Q${bendX} ${bendY} ${x} ${y}` }),
+    svg("polygon", { points: "8,0 -2,5 -2,-5", transform }),
+  );
+}
+
+function nodeOf(view, turn, [x, y], step, height) {
+  const isCalm = turn.emotion === "neutral";
+  const isOwnCause = view.causesOf(turn.id).some((link) => link.cause === turn.id);
+  return svg(
+    "g",
+    { class: `node ${turn.emotion}`, "data-turn": turn.id },
+    svg("title", {}, `${turn.speaker ?? "Unknown"}: ${shortened(turn.text, 200)}`),
+    svg("rect", { x: x - step / 2, width: step, height }),
+    svg("text", { class: "number", x, y: 15 }, String(turn.id)),
+    isOwnCause && svg("circle", { class: "ring", cx: x, cy: y, r: 13 }),
+    svg("circle", { class: "dot", cx: x, cy: y, r: isCalm ? 6 : 10 }),
+    view.shiftFrom.has(turn.id) && svg("text", { class: "shift", x: x - 24, y: y + 5 }, "»"),
+    !isCalm && svg("text", { x, y: y + 28 }, turn.emotion),
+  );
+}
+
+function drawTimeline(view) {
+  const box = byId("timeline");
+  fill(box, view.turns.length ? timelineOf(view, 0, view.turns.length, box.clientWidth) : []);
+}
+
+// Paper cannot scroll, so there the timeline wraps like lines of music.
+function drawPrintedTimeline(view) {
+  const strips = [];
+  for (let first = 0; first < view.turns.length; first += PRINTED_COLUMNS) {
+    const stop = Math.min(first + PRINTED_COLUMNS, view.turns.length);
+    const width = 140 + NARROWEST * (stop - first);
+    strips.push(html("div", { class: "strip" }, timelineOf(view, first, stop, width)));
+  }
+  fill(byId("printed-timeline"), strips);
+}
+
+function lightTimeline(id, related) {
+  const box = byId("timeline");
+  for (const lit of box.querySelectorAll(".lit, .chosen")) lit.classList.remove("lit", "chosen");
+  const arcs = box.querySelectorAll(`[data-felt="${id}"], [data-cause="${id}"]`);
+  for (const arc of arcs) arc.classList.add("lit");
+  const node = (turn) => box.querySelector(`[data-turn="${turn}"]`);
+  for (const other of related.keys()) node(other).classList.add("lit");
+  if (!node(id)) return;
+  node(id).classList.add("chosen");
+  const x = node(id).getBBox().x - box.scrollLeft;
+  if (x < 0 || x > box.clientWidth - 190) box.scrollLeft += x - box.clientWidth / 3;
+}

@@ -1,0 +1,108 @@
+// The transcript, and the bar that spells out the chosen turn's causes and effects.
+
+const FOLDED_CHARS = 40;
+const rowOf = (id) => byId(`turn-${id}`);
+
+function drawTranscript(view) {
+  fill(byId("transcript"), view.turns.map((turn) => turnRow(view, turn)));
+  byId("transcript").firstChild?.setAttribute("tabindex", 0);
+  const total = view.conversation.turns.length;
+  byId("filter-note").textContent = view.isFiltered
+    ? `Filtered: ${view.turns.length} of ${counted(total, "turn")}, causes included.`
+    : "";
+}
+
+function turnRow(view, turn) {
+  const about = [turn.role !== turn.speaker?.toLowerCase() && turn.role, timeOf(turn)];
+  return html(
+    "div",
+    { id: `turn-${turn.id}`, class: "turn", role: "option", tabindex: -1, "data-turn": turn.id },
+    html("span", { class: "number" }, String(turn.id)),
+    html("span", { class: "who" }, html("b", {}, nameOf(turn)), quiet(about.filter(Boolean).join(" · "))),
+    html(
+      "div",
+      { class: "body" },
+      html("div", { class: "said", dir: "auto" }, wordsOf(view, turn, [], false)),
+      feelingOf(view, turn),
+    ),
+  );
+}
+
+function timeOf({ sentAt, startS }) {
+  if (sentAt) return sentAt.replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d)[\d:.]*/, "$1 $2 ").replace("+00:00", "UTC");
+  if (startS === null) return "";
+  return `${Math.floor(startS / 60)}:${String(Math.floor(startS % 60)).padStart(2, "0")}`;
+}
+
+function feelingOf(view, turn) {
+  const before = view.shiftFrom.get(turn.id);
+  if (turn.emotion === "neutral") return before && quiet(`» neutral, from ${before}`);
+  const causes = view.causesOf(turn.id).map((link, index) => [
+    index ? ", " : " · because of ",
+    quoteOf(view, link, 70),
+    ` (${link.cause})`,
+  ]);
+  const sure = turn.confidence !== null && ` ${percent(turn.confidence)}`;
+  return html("div", {}, chip(turn.emotion), quiet(sure, before && ` » from ${before}`, causes.flat()));
+}
+
+// The turn's text, cut wherever a cause's words or a part that the model skipped begin or end.
+function wordsOf(view, turn, litLinks, isUnfolded) {
+  const characters = charactersOf(turn);
+  const rangeOf = (link) => link.span ?? [0, characters.length];
+  const links = view.effectsOf(turn.id);
+  const bounds = [0, characters.length, ...links.flatMap(rangeOf), ...turn.skip.flat()];
+  const cuts = [...new Set(bounds)].sort((a, b) => a - b);
+  const skipped = new Uint8Array(characters.length);
+  for (const [start, end] of turn.skip) skipped.fill(1, start, end);
+  return cuts.slice(1).map((end, index) => {
+    const start = cuts[index];
+    const text = characters.slice(start, end).join("");
+    if (skipped[start]) {
+      const title = "The model did not read this. Choose the turn to see all of it.";
+      return html("span", { class: "skipped", title }, isUnfolded || end - start <= FOLDED_CHARS ? text : " […] ");
+    }
+    const holds = (link) => rangeOf(link)[0] <= start && end <= rangeOf(link)[1];
+    const lit = litLinks.find(holds);
+    return links.some(holds) ? html("mark", { class: lit ? `lit ${lit.emotion}` : "" }, text) : text;
+  });
+}
+
+function lightTranscript(view, id, related) {
+  const redraw = (turn, links) =>
+    fill(rowOf(turn).querySelector(".said"), wordsOf(view, view.turn(turn), links, turn === id));
+  for (const row of byId("transcript").querySelectorAll(".turn.lit, [aria-selected]")) {
+    row.className = "turn";
+    row.removeAttribute("aria-selected");
+    redraw(Number(row.dataset.turn), []);
+  }
+  if (!id) return;
+  for (const [other, link] of related) {
+    rowOf(other).className = `turn lit ${link.emotion}`;
+    redraw(other, view.causesOf(id).filter((cause) => cause.cause === other));
+  }
+  rowOf(id).setAttribute("aria-selected", true);
+  redraw(id, view.effectsOf(id));
+}
+
+function drawDetail(view, id, choose) {
+  if (!id) return fill(byId("detail"), []);
+  const jump = (turn, ...children) =>
+    html("button", { type: "button", click: () => choose(turn, true) }, children, quiet(` turn ${turn}`));
+  const causes = view.causesOf(id).map((link) => {
+    const sure = link.confidence !== null && quiet(` ${percent(link.confidence)} ·`);
+    return jump(link.cause, quoteOf(view, link, 70), sure);
+  });
+  const effects = view
+    .effectsOf(id)
+    .filter((link) => link.felt !== id)
+    .map((link) => jump(link.felt, chip(link.emotion), " ", nameOf(view.turn(link.felt))));
+  const turn = view.turn(id);
+  fill(byId("detail"), [
+    html("b", {}, `${id} `, nameOf(turn)),
+    chip(turn.emotion),
+    causes.length ? [html("span", {}, "because of"), ...causes] : [],
+    effects.length ? [html("span", {}, "led to"), ...effects] : [],
+    html("button", { type: "button", click: () => choose(null) }, "Clear"),
+  ]);
+}

@@ -1,0 +1,86 @@
+"""The HTML report: one file that holds its data, style and script, and asks for nothing else."""
+
+import base64
+import hashlib
+import html
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from string import Template
+from typing import Any, TextIO
+
+from emoflow.core.conversation import Analysis
+
+_ASSETS = Path(__file__).with_name("assets")
+# In the order in which they use each other.
+_SCRIPTS = ("dom.js", "model.js", "events.js", "timeline.js", "transcript.js", "main.js")
+
+
+def to_html(analyses: Analysis | Iterable[Analysis]) -> str:
+    """The report on one analysis or on many."""
+    each = [analyses] if isinstance(analyses, Analysis) else analyses
+    # Users' text reaches the page only as JSON with no "<" in it, and the script sets it as text.
+    data = json.dumps([_view(analysis) for analysis in each], separators=(",", ":"))
+    style, script = _asset("report.css"), "".join(map(_asset, _SCRIPTS))
+    return Template(_asset("report.html")).substitute(
+        style=style,
+        style_hash=_hash(style),
+        script=script,
+        script_hash=_hash(script),
+        data=data.replace("<", "\\u003c"),
+    )
+
+
+def write(analyses: Iterable[Analysis], out: TextIO) -> None:
+    out.write(to_html(analyses))
+
+
+def notebook_view(analysis: Analysis) -> str:
+    """The report in a frame, which keeps its style and script apart from the notebook's."""
+    frame = Template(_asset("notebook.html"))
+    return frame.substitute(page=html.escape(to_html(analysis)))
+
+
+def _asset(name: str) -> str:
+    return (_ASSETS / name).read_text(encoding="utf-8")
+
+
+def _hash(content: str) -> str:
+    return base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()
+
+
+def _view(analysis: Analysis) -> dict[str, Any]:
+    """Only what the page shows: a report is passed around, and `meta` may hold anything."""
+    flow = analysis.flow
+    return {
+        "id": analysis.id,
+        "source": Path(analysis.source or "").name,
+        "model": analysis.model,
+        "turns": [
+            {
+                "id": u.id,
+                "speaker": u.speaker,
+                "role": u.role,
+                "text": u.text,
+                "skip": u.skip,
+                "emotion": emotion,
+                "confidence": u.confidence,
+                "sentAt": u.sent_at,
+                "startS": u.start_s,
+            }
+            for u, emotion in zip(analysis.utterances, analysis.emotions, strict=True)
+        ],
+        "links": [
+            {
+                "felt": t.emotion_id,
+                "cause": t.cause_id,
+                "emotion": t.emotion,
+                "span": t.span,
+                "confidence": t.confidence,
+            }
+            for t in analysis.triplets
+            if t.cause_id is not None
+        ],
+        "shifts": [(shift.from_id, shift.to_id) for shift in flow.shifts],
+        "core": flow.core_events,
+    }
