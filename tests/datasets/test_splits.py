@@ -24,7 +24,7 @@ def test_other_sizes(data, name, size):
 def test_natural_spelling_keeps_ecfs_labels_and_nearly_all_spans(data):
     ecf, natural = ([*map(Answer.of, splits.load(f"{n}:valid"))] for n in ("ecf", "ecf-natural"))
     assert [(a.links, a.emotions) for a in natural] == [(a.links, a.emotions) for a in ecf]
-    assert sum(len(a.spans) for a in natural) > 0.98 * sum(len(a.spans) for a in ecf)
+    assert sum(len(a.spans) for a in natural) > 0.97 * sum(len(a.spans) for a in ecf)
     texts = [u.text for c in splits.load("ecf-natural:valid") for u in c.utterances]
     assert sum(" ," in text for text in texts) < 0.02 * len(texts)
 

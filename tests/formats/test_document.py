@@ -31,6 +31,7 @@ def test_utf_8_is_never_taken_for_another_encoding(saved, text):
         (b"\xef\xbb\xbf \n\n", "nothing in it"),
         (bytes(range(256)) * 4, "binary data"),
         (b"Ana: hi\0\0\0", "binary data"),
+        ("Ана: Посылка опять потерялась.".encode("cp1251"), "rare encoding"),
         ("[]", "no conversation in it"),
         (
             '{"utterances": [{"text": "a"}]}\n\n{"utterances": [',
@@ -38,10 +39,10 @@ def test_utf_8_is_never_taken_for_another_encoding(saved, text):
         ),
         ('{"utterances": [{"text": "a"}]}\n\n{"id": 2}', 'line 3: "utterances" is missing'),
         ('{"a": ' * 100_000, "nested too deeply"),
-        ('{"weather": "fine"}', "this JSON is not"),
+        ('{"weather": "fine"}', "this JSON is in no format"),
         ("Just a paragraph of prose.", "not recognised"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_refusals_name_the_file(saved, content, message):
     path = saved(content)

@@ -7,7 +7,9 @@
 import json
 import shutil
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -15,11 +17,23 @@ from onnx import TensorProto
 from safetensors import safe_open
 from safetensors.numpy import load_file
 
-from emoflow.encoder import base
+from emoflow.core.conversation import Utterance
+from emoflow.encoder import base, quantisation
 from emoflow.encoder.cache import LINK_GRAPH, READ_GRAPH
 from emoflow.encoder.manifest import WEIGHTS_FILE, ModelFolder
 from emoflow.encoder.network import Floats, Links, Reading
 from emoflow.encoder.onnx_builder import Graph
+from emoflow.encoder.pieces import Vocabulary
+from emoflow.encoder.runtime import session
+from emoflow.encoder.windows import windows
+
+_FIRST_AXIS = np.array([0], dtype=np.int64)
+_SAMPLE = (
+    "Good morning. Did the order for 12 chairs go out?",
+    "No, it didn't! The van broke down, and nobody told me.",
+    "Oh no... I'm sorry. Can we send them on Friday?",
+    "Yes, that would be great, thanks.",
+)
 
 
 class _Weights:
@@ -44,49 +58,91 @@ class _Weights:
         return weight, self[f"{name}.bias"]
 
 
+class _Encoder:
+    """The base model's layers as a graph, in float32 or, given `divisors`, in int8."""
+
+    def __init__(
+        self, w: _Weights, config: dict[str, Any], divisors: Mapping[str, Floats] | None
+    ) -> None:
+        self.graph = Graph()
+        self.projected: dict[str, str] = {}
+        """The values that go into projections, under the names that `divisors` has for them."""
+        self._w, self._config, self._divisors = w, config, divisors
+        self.output = self._embed()
+        for number in range(config["num_hidden_layers"]):
+            self.output = self._layer(self.output, f"encoder.layer.{number}")
+
+    def _embed(self) -> str:
+        g, w = self.graph, self._w
+        ids = g.input("ids", TensorProto.INT64, ["tokens"])
+        # RoBERTa counts positions from just past its padding id, and has one token type.
+        positions = w["embeddings.position_embeddings.weight"][self._config["pad_token_id"] + 1 :]
+        positions = positions + w["embeddings.token_type_embeddings.weight"][0]
+        words = g.op("Gather", w["embeddings.word_embeddings.weight"], ids)
+        places = g.op("Slice", positions, _FIRST_AXIS, g.op("Shape", ids))
+        normalised = self._add_and_norm(words, places, "embeddings.LayerNorm")
+        return g.op("Unsqueeze", normalised, _FIRST_AXIS)
+
+    def _layer(self, x: str, name: str) -> str:
+        g, w, is_float = self.graph, self._w, self._divisors is None
+        parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
+        heads = self._config["num_attention_heads"]
+        mixed = g.fused("MultiHeadAttention", *self._project(x, parts), num_heads=heads)
+        linear = Graph.linear if is_float else quantisation.linear
+        mixed = linear(g, mixed, *w.layer(f"{name}.attention.output.dense"))
+        x = self._add_and_norm(mixed, x, f"{name}.attention.output.LayerNorm")
+        inner = g.fused("Gelu", *self._project(x, [f"{name}.intermediate.dense"]))
+        linear = Graph.linear if is_float else quantisation.linear_by_token
+        inner = linear(g, inner, *w.layer(f"{name}.output.dense"))
+        return self._add_and_norm(inner, x, f"{name}.output.LayerNorm")
+
+    def _project(self, x: str, names: Sequence[str]) -> list[str]:
+        """The named linear layers, each applied to the normalised `x`."""
+        g, layers = self.graph, map(self._w.layer, names)
+        self.projected[names[0]] = x
+        if self._divisors is None:
+            return [g.linear(x, *layer) for layer in layers]
+        divisors = self._divisors.get(names[0], np.ones(1, dtype=np.float32))
+        evened = g.op("Mul", x, np.reciprocal(divisors))
+        return [quantisation.linear(g, evened, weight * divisors, bias) for weight, bias in layers]
+
+    def _add_and_norm(self, x: str, other: str, name: str) -> str:
+        g, epsilon = self.graph, self._config["layer_norm_eps"]
+        added = g.op("Add", x, other)
+        return g.op("LayerNormalization", added, *self._w.layer(name), epsilon=epsilon)
+
+
 def build(model: ModelFolder, base_folder: Path, out: Path, *, quantised: bool) -> None:
     """Write all that the runtime needs into the folder `out`."""
     weights = _Weights(model, base_folder)
     config = json.loads((base_folder / base.CONFIG_FILE).read_bytes())
-    _write_read_graph(weights, config, out / READ_GRAPH, quantised)
+    tokenizer = shutil.copyfile(base_folder / base.TOKENIZER_FILE, out / base.TOKENIZER_FILE)
+    divisors = None
+    if quantised:
+        divisors = _calibrate(_Encoder(weights, config, {}), Vocabulary(tokenizer), model, out)
+    _write_read_graph(_Encoder(weights, config, divisors), weights, out / READ_GRAPH)
     _write_link_graph(weights, out / LINK_GRAPH)
-    shutil.copyfile(base_folder / base.TOKENIZER_FILE, out / base.TOKENIZER_FILE)
 
 
-def _write_read_graph(w: _Weights, config: dict[str, Any], path: Path, quantised: bool) -> None:
-    g = Graph()
-    ids = g.input("ids", TensorProto.INT64, ["tokens"])
-    pooling = g.input("pooling", TensorProto.FLOAT, ["pieces", "tokens"])
-    linear = g.linear_int8 if quantised else g.linear
+def _calibrate(
+    encoder: _Encoder, vocabulary: Vocabulary, model: ModelFolder, scratch: Path
+) -> dict[str, Floats]:
+    """The large channels are the same for any text, so one short talk finds them."""
+    layout = model.manifest.layout
+    talk = [Utterance(id=id, speaker=str(id % 2), text=text) for id, text in enumerate(_SAMPLE, 1)]
+    window = next(windows(list(vocabulary.pieces(talk, layout.piece_tokens)), vocabulary, layout))
+    with TemporaryDirectory(dir=scratch) as folder:
+        path = Path(folder, READ_GRAPH)
+        encoder.graph.save(path, encoder.projected)
+        activations = session(path).run(list(encoder.projected), {"ids": window.ids})
+    divisors = map(quantisation.channel_divisors, activations)
+    return dict(zip(encoder.projected, divisors, strict=True))
 
-    def add_and_norm(x: str, other: str, name: str) -> str:
-        epsilon = config["layer_norm_eps"]
-        return g.op("LayerNormalization", g.op("Add", x, other), *w.layer(name), epsilon=epsilon)
 
-    zero = np.array([0], dtype=np.int64)
-    # RoBERTa counts positions from just past its padding id, and has one token type.
-    positions = w["embeddings.position_embeddings.weight"][config["pad_token_id"] + 1 :]
-    positions = positions + w["embeddings.token_type_embeddings.weight"][0]
-    words = g.op("Gather", w["embeddings.word_embeddings.weight"], ids)
-    places = g.op("Slice", positions, zero, g.op("Shape", ids))
-    x = add_and_norm(
-        g.op("Unsqueeze", words, zero), g.op("Unsqueeze", places, zero), "embeddings.LayerNorm"
-    )
-    for number in range(config["num_hidden_layers"]):
-        layer = f"encoder.layer.{number}"
-        projections = (
-            linear(x, *w.layer(f"{layer}.attention.self.{part}"))
-            for part in ("query", "key", "value")
-        )
-        mixed = g.fused("MultiHeadAttention", *projections, num_heads=config["num_attention_heads"])
-        mixed = linear(mixed, *w.layer(f"{layer}.attention.output.dense"))
-        x = add_and_norm(mixed, x, f"{layer}.attention.output.LayerNorm")
-        inner = g.fused("Gelu", linear(x, *w.layer(f"{layer}.intermediate.dense")))
-        inner = linear(inner, *w.layer(f"{layer}.output.dense"))
-        x = add_and_norm(inner, x, f"{layer}.output.LayerNorm")
-
-    tokens = g.op("Squeeze", x, zero)
-    pieces = g.op("MatMul", pooling, tokens)
+def _write_read_graph(encoder: _Encoder, w: _Weights, path: Path) -> None:
+    g = encoder.graph
+    tokens = g.op("Squeeze", encoder.output, _FIRST_AXIS)
+    pieces = g.op("MatMul", g.input("pooling", TensorProto.FLOAT, ["pieces", "tokens"]), tokens)
     outputs = (
         g.op("Softmax", g.linear(pieces, *w.layer("heads.emotion"))),
         g.linear(pieces, *w.layer("heads.as_emotion")),

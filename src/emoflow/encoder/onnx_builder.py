@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnx
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
@@ -15,8 +14,6 @@ _FUSED = "com.microsoft"
 _OPSETS = {"": 17, _FUSED: 1}
 # onnx writes its newest version by default, which an older onnxruntime refuses.
 _IR_VERSION = 8
-# x86 CPUs without VNNI add two byte products in 16 bits, which overflows with larger weights.
-_LARGEST_WEIGHT = 64
 
 Shape = Sequence[int | str]
 
@@ -50,13 +47,6 @@ class Graph:
     def linear(self, x: str, weight: Floats, bias: Floats) -> str:
         """PyTorch's Linear: `weight` is [out, in]."""
         return self.op("Add", self.op("MatMul", x, weight.T), bias)
-
-    def linear_int8(self, x: str, weight: Floats, bias: Floats) -> str:
-        """The same in int8: a scale for each output's weights, and one for `x` at each call."""
-        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / np.float32(_LARGEST_WEIGHT)
-        quantised = np.rint(weight.T / scale).astype(np.int8)
-        zero = np.zeros(len(scale), dtype=np.int8)
-        return self.fused("DynamicQuantizeMatMul", x, quantised, scale, zero, bias)
 
     def save(self, path: Path, outputs: Mapping[str, str]) -> None:
         """Write the graph, with its weights beside it where the runtime can map them."""

@@ -30,8 +30,8 @@ class OnnxNetwork:
     def __init__(self, folder: Path, provider: str = _CPU) -> None:
         try:
             self.vocabulary = Vocabulary(folder / TOKENIZER_FILE)
-            self._read = _session(folder / READ_GRAPH, provider)
-            self._link = _session(folder / LINK_GRAPH, _CPU)
+            self._read = session(folder / READ_GRAPH, provider)
+            self._link = session(folder / LINK_GRAPH)
         except Exception as error:  # Neither library has a base class for its errors.
             reason = str(error).partition("\n")[0]
             raise ModelError(
@@ -82,7 +82,7 @@ def _on_gpu(model: ModelFolder) -> OnnxNetwork | None:
     return network
 
 
-def _session(path: Path, provider: str) -> onnxruntime.InferenceSession:
+def session(path: Path, provider: str = _CPU) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = _ONLY_FATAL
     # One thread a call and one call a core: cores never wait for each other within a window.

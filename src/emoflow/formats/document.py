@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -21,8 +22,10 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-# By preference. Left to guess among all code pages, the library often misreads a short chat.
+# By preference. Left to rank all code pages itself, the library misreads many short chats, some
+# of them valid UTF-8.
 _ENCODINGS = ("utf_8", "utf_32", "utf_16", "cp1252")
+_GARBLED = 0.2
 _LINE_END = re.compile(r"\r\n?")
 _NOT_BLANK = re.compile(r"\S")
 _JSON_START = re.compile(r"""\s*+(\[\s*+)?(\{\s*+(["'}]|$)|\]\s*$)""")
@@ -63,15 +66,18 @@ class Document:
         """With \\n for every line end. A Word file gives its paragraphs."""
         if archives.has_part(self.data, archives.WORD_PART):
             return self._paragraphs()
-        readings = charset_normalizer.from_bytes(self.data, cp_isolation=list(_ENCODINGS))
+        readings = charset_normalizer.from_bytes(
+            self.data, cp_isolation=list(_ENCODINGS), threshold=math.inf
+        )
         best = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
-        if best is None or "\0" in (text := str(best)):
+        is_legacy = best is not None and best.encoding == "cp1252"
+        if best is None or "\0" in (text := str(best)) or (is_legacy and best.chaos > _GARBLED):
             raise NoConversationError(
                 "this is binary data, or text in a rare encoding; save it as UTF-8 text"
             )
         if not text.strip():
             raise NoConversationError("there is nothing in it; give a file with a conversation")
-        if best.encoding == "cp1252":
+        if is_legacy:
             self.findings.append("Windows-1252 text")
         return _LINE_END.sub("\n", text)
 

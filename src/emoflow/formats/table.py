@@ -96,6 +96,8 @@ def _recognise(document: Document) -> str:
     for name, reader in READERS.items():
         if reader.recognises(document):
             return name
+    if document.is_json and not any(document.objects()):
+        raise NoConversationError("there is no conversation in it; give another file")
     if document.is_json:
         raise NoConversationError(
             "this JSON is in no format that emoflow knows; name its text with --text-column, or"

@@ -21,6 +21,8 @@ _ZONE = re.compile(r"(?:Z|UTC|GMT)$|([+-])(\d\d):?(\d\d)?$")
 _IS_AM, _IS_PM = (re.compile(words, re.IGNORECASE) for words in (_AM, _PM))
 _OFFSET = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):(\d{1,2}(?:[.,]\d+)?)|(\d{1,9}(?:[.,]\d+)?)")
 _EPOCH_SECONDS = (6e8, 4e9)
+_DAY_ZERO = datetime(1899, 12, 30)
+_DAY_NUMBERS = (32_874, 73_051)
 _LONGEST = 64
 
 
@@ -43,6 +45,15 @@ def from_epoch(number: float) -> datetime | None:
     for scale in (1, 1e3, 1e6, 1e9):
         if _EPOCH_SECONDS[0] < number / scale < _EPOCH_SECONDS[1]:
             return datetime.fromtimestamp(number / scale, UTC)
+    return None
+
+
+def from_day_number(stamp: str) -> datetime | None:
+    """A spreadsheet's date with its formatting lost, such as 46083.5, from 1990 to 2099."""
+    with suppress(ValueError):
+        days = float(stamp.replace(",", "."))
+        if _DAY_NUMBERS[0] <= days < _DAY_NUMBERS[1]:
+            return _DAY_ZERO + timedelta(seconds=round(days * 86_400))
     return None
 
 

@@ -46,6 +46,8 @@ class Schedule(_Section, frozen=True, kw_only=True):
     head_learning_rate: Rate = 1e-3
     warmup: Share = 0.06
     weight_decay: Weight = 0.01
+    class_balance: Share = 0.0
+    """A label's loss is weighted by its share of the training data to the power of minus this."""
     cause_weight: Weight = 0.5
     span_weight: Weight = 0.2
     precision: Literal["auto", "bf16", "fp32"] = "auto"

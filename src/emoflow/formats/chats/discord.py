@@ -10,7 +10,7 @@ from emoflow.formats.messages import EMPTY, SYSTEM, Message, by_silence
 from emoflow.formats.times import parse_time
 
 # By name, and by the number that Discord's own API gives.
-_SAID = ("Default", "Reply", "0", "19", "20")
+_SAID = ("default", "reply", "0", "19", "20")
 
 
 class _Named(msgspec.Struct):
@@ -20,8 +20,8 @@ class _Named(msgspec.Struct):
 
 class _Message(msgspec.Struct):
     author: _Named
-    type: str | int = "Default"
-    timestamp: str = ""
+    type: str | int = "default"
+    timestamp: str | None = None
     content: str | None = None
 
 
@@ -38,11 +38,11 @@ def read(document: Document) -> Iterator[Conversation]:
     for export in document.each(_Export):
         messages = []
         for message in export.messages:
-            if str(message.type) not in _SAID:
+            if str(message.type).strip().lower() not in _SAID:
                 document.leave_out(SYSTEM)
             elif message.content and message.content.strip():
                 speaker = message.author.nickname or message.author.name
-                sent = parse_time(message.timestamp, "ymd")
+                sent = parse_time(message.timestamp or "", "ymd")
                 messages.append(Message(speaker, message.content, sent))
             else:
                 document.leave_out(EMPTY)

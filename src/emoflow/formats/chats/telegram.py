@@ -20,7 +20,7 @@ class _Message(msgspec.Struct):
     date_unixtime: str | int | None = None
     sender: str | None = msgspec.field(name="from", default=None)
     from_id: str | int | None = None
-    text: str | list[str | _Entity] = ""
+    text: str | list[str | _Entity] | None = None
 
 
 class _Chats(msgspec.Struct):
@@ -56,9 +56,9 @@ def read(document: Document) -> Iterator[Conversation]:
 
 def _messages(chat: _Chat, document: Document) -> Iterator[Message]:
     for message in chat.messages:
-        parts = [message.text] if isinstance(message.text, str) else message.text
+        parts = message.text if isinstance(message.text, list) else [message.text or ""]
         text = "".join(part if isinstance(part, str) else part.text for part in parts)
-        if message.type != "message":
+        if message.type.strip().lower() != "message":
             document.leave_out(SYSTEM)
         elif not text.strip():
             document.leave_out(EMPTY)

@@ -19,6 +19,7 @@ _STAMP = rf"({times.DATE}[,،]?\s(?:[^\W\d]{{1,4}}\.?\s)?{_CLOCK}|{_CLOCK},\s{ti
 _STYLES = (re.compile(rf"\[{_STAMP}\]\s"), re.compile(rf"{_STAMP}\s[-–]\s"))
 # A system line may have a colon too, but only inside quotes or after many words.
 _SENDER = re.compile(r'([^:"“„«]{1,80}):(?!//)\s?')
+_MARKED = re.compile(rf"[^\]]*\][^:]*:\s{_MARK}")
 _MOST_WORDS = 8
 _FIRST_LINES = 1000
 
@@ -81,7 +82,7 @@ def _entries(document: Document) -> list[_Entry]:
         if stamp := style.match(line):
             sender = _SENDER.match(line, stamp.end())
             name = sender[1] if sender and len(sender[1].split()) <= _MOST_WORDS else None
-            marked = style is _STYLES[0] and raw.partition("] ")[2].partition(": ")[2][:1] == _MARK
+            marked = style is _STYLES[0] and _MARKED.match(raw) is not None
             text = line[sender.end() :] if sender else ""
             attached = marked and raw.lstrip("\ufeff").startswith(_MARK)
             name = name and " ".join(name.removeprefix("~").split())

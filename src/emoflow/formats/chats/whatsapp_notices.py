@@ -40,18 +40,23 @@ _EVENT = re.compile(
     re.IGNORECASE,
 )
 _EDITED = re.compile(
-    r" ?<[^<>]{0,40}(?:edited|bearbeitet|editó|editad|modifi|bewerkt)[^<>]{0,20}>$", re.IGNORECASE
+    r"\s?<[^<>]{0,40}(?:edited|bearbeitet|editó|editad|modifi|bewerkt)[^<>]{0,20}>$", re.IGNORECASE
 )
 
 
 def is_placeholder(line: str) -> bool:
     """Whether a message's first line stands for media, a place, a call or a deleted message."""
-    return _PLACEHOLDER.fullmatch(line.removesuffix(".")) is not None
+    return _PLACEHOLDER.fullmatch(_spaced(line).removesuffix(".")) is not None
 
 
 def is_event(line: str, sender: str) -> bool:
     """Whether a line that iOS marked as its own tells of the chat, as `Ana left` does."""
-    return sender in line or _EVENT.search(line) is not None
+    return sender in _spaced(line) or _EVENT.search(_spaced(line)) is not None
+
+
+def _spaced(line: str) -> str:
+    """With plain spaces for the no-break ones that phones put in names and numbers."""
+    return " ".join(line.split())
 
 
 def without_suffix(text: str) -> str:

@@ -12,23 +12,23 @@ SOUND = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|[♪♫#\s]+")
 
 _LABEL = re.compile(
     rf"""
-    (?:[-*•>]\s{{1,3}}|\d{{1,5}}[.)]\s{{1,3}})?                  # a bullet or a number
-    (?:[\[(]?(?P<before>{STAMP})[\])]?[\s-]{{1,4}})?             # [00:12] Ana:
+    (?:[-*•>]\s{{1,3}}|\d{{1,5}}[.)]\s{{1,3}})?  # a bullet or a number
+    (?:[\[(]?(?P<before>{STAMP})[\])]?[\s-]{{1,4}})?  # [00:12] Ana:
     (?P<bold>\*\*|__)?
     (?:\[(?P<bracketed>[^\[\]:]{{1,60}})\]
       |(?P<name>[^\s:：\[(#<{{"“][^:：\t!?;"“]{{0,59}}?))
     (?(bold)(?:\*\*|__)?)
-    (?:\s{{0,3}}[\[(](?P<after>{STAMP})[\])])?                   # Ana (00:12):
-    \s{{0,3}}(?:：|:(?!//|\\|[()DP]$|[()]\s|(?<=\d:)\d))         # not a link, a smiley or a time
+    (?:\s{{0,3}}[\[(](?P<after>{STAMP})[\])])?  # Ana (00:12):
+    \s{{0,3}}(?:：|:(?!//|\\|[()DP]$|[()]\s|(?<=\d:)\d))  # not a link, a smiley or a time
     (?(bold)(?:\*\*|__)?)
     """,
     re.VERBOSE,
 )
 _PARTICLES = frozenset("al and bin da de del der di du el from la le of the van von".split())
 _NOT_NAMES = frozenset(
-    "address agenda attendees bcc cc date duration edit email error example from fyi link location nb"
-    " note participants phone ps p.s. remember sent speakers started step subject tel ticket time"
-    " tip title to topic transcript update warning".split()
+    "address agenda attendees bcc cc date duration edit email error example from fyi link location"
+    " nb note participants phone ps p.s. remember sent speakers started step subject tel ticket"
+    " time tip title to topic transcript update warning".split()
 )
 _MOST_WORDS = 5
 

@@ -41,7 +41,9 @@ def read_rows(rows: Sequence[Row], columns: Columns, document: Document) -> Iter
     for id, group in _grouped(entries, columns, document):
         for _ in range(sum(not entry.message.text for entry in group)):
             document.leave_out("rows with no text")
-        groups.append((id, [entry.message for entry in _ordered(group, columns)]))
+        messages = [entry.message for entry in _ordered(group, columns)]
+        _spell_alike(messages)
+        groups.append((id, messages))
     if all(len(messages) <= 1 for _, messages in groups):
         tickets = [(id, messages[0]) for id, messages in groups if messages]
         yield from threads.read_tickets(tickets, columns, document)
@@ -83,14 +85,27 @@ def _message(row: Row, columns: Columns) -> Message:
     )
 
 
+def _spell_alike(messages: Sequence[Message]) -> None:
+    """Within a conversation `Ana`, `ANA` and `ana` are one speaker, spelled as at first."""
+    spellings: dict[str, str] = {}
+    for message in messages:
+        if name := " ".join((message.speaker or "").split()):
+            message.speaker = spellings.setdefault(name.casefold(), name)
+
+
 def _add_times(entries: Sequence[_Entry], columns: Columns, document: Document) -> None:
     """A column with no date in it, such as one of clock times or counters, stays in `meta`."""
     dated = [entry for entry in entries if entry.cell(columns.time) and entry.message.text]
     stamps = [entry.cell(columns.time) for entry in dated]
+    # Under a bare "time" such numbers may as well be seconds.
+    days = [] if key(columns.time) in ("time", "ts") else list(map(times.from_day_number, stamps))
+    if days and all(days):
+        document.findings.append("dates as a spreadsheet's day numbers")
+        stamps = [day.isoformat() for day in days if day]
     if columns.clock and key(columns.time) == "date":
         # A spreadsheet's date comes with a midnight of its own.
-        days = (stamp.removesuffix("T00:00:00") for stamp in stamps)
-        stamps = [f"{day} {e.cell(columns.clock)}" for day, e in zip(days, dated, strict=True)]
+        dates = (stamp.removesuffix("T00:00:00") for stamp in stamps)
+        stamps = [f"{day} {e.cell(columns.clock)}" for day, e in zip(dates, dated, strict=True)]
     if not any(times.parse_time(stamp, order) for stamp in stamps[:50] for order in ("dmy", "mdy")):
         if stamps:
             document.findings.append(f"no dates in {shown(columns.time)}")

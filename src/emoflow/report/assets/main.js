@@ -73,21 +73,19 @@ function choose(id, reveal = false) {
   lightTranscript(view, id, related);
   lightTimeline(id, related);
   drawDetail(view, id, choose);
-  if (reveal || wasInDetail) moveTo(rowOf(id ?? left));
+  if (reveal || wasInDetail) rowOf(id ?? left)?.focus();
 }
 
 // One row at a time takes the Tab key, so that a long transcript is one stop and not thousands.
-function moveTo(row) {
-  if (!row) return;
+function onRowFocus({ target }) {
   byId("transcript").querySelector('[tabindex="0"]').tabIndex = -1;
-  row.tabIndex = 0;
-  row.focus();
+  target.tabIndex = 0;
 }
 
 function onTurnClick({ target }) {
   const id = Number(target.closest("[data-turn]")?.dataset.turn);
   // A drag that selects text to copy is not a choice.
-  if (id && getSelection().isCollapsed) choose(id === chosen ? null : id, Boolean(target.closest(".turn")));
+  if (id && getSelection().isCollapsed) choose(id === chosen ? null : id);
 }
 
 function onTranscriptKey(event) {
@@ -98,7 +96,7 @@ function onTranscriptKey(event) {
     Home: row.parentNode.firstChild,
     End: row.parentNode.lastChild,
   };
-  if (event.key in moves) moveTo(moves[event.key]);
+  if (event.key in moves) moves[event.key]?.focus();
   else if (event.key === "Enter" || event.key === " ") choose(Number(row.dataset.turn));
   else return;
   event.preventDefault();
@@ -136,6 +134,7 @@ function start() {
   on("timeline", "click", onTurnClick);
   on("timeline", "keydown", onTimelineKey);
   on("transcript", "click", onTurnClick);
+  on("transcript", "focusin", onRowFocus);
   on("transcript", "keydown", onTranscriptKey);
   addEventListener("keydown", ({ key }) => key === "Escape" && choose(null));
   addEventListener("beforeprint", () => drawPrintedTimeline(view));

@@ -2,10 +2,10 @@
 
 const LANE = 66;
 const TOP = 62;
-const NARROWEST = 58;
+const NARROWEST = 66;
 const WIDEST = 110;
 const MOST_LANES = 12;
-const PRINTED_COLUMNS = 13;
+const PRINTED_COLUMNS = 12;
 
 // The speakers who talk most get a lane each, and the rest share the last.
 function lanesOf(turns) {
@@ -76,8 +76,9 @@ function nodeOf(view, turn, [x, y], step, height) {
     svg("text", { class: "number", x, y: 15 }, String(turn.id)),
     isOwnCause && svg("circle", { class: "ring", cx: x, cy: y, r: 13 }),
     svg("circle", { class: "dot", cx: x, cy: y, r: isCalm ? 6 : 10 }),
-    view.shiftFrom.has(turn.id) && svg("text", { class: "shift", x: x - 24, y: y + 5 }, "»"),
-    !isCalm && svg("text", { x, y: y + 28 }, turn.emotion),
+    view.shiftFrom.has(turn.id)
+      ? svg("text", { class: "shift", x, y: y + 28 }, `» ${turn.emotion}`)
+      : !isCalm && svg("text", { x, y: y + 28 }, turn.emotion),
   );
 }
 

@@ -1,11 +1,15 @@
 """The joint loss of a batch: emotions, cause links and cause spans."""
 
+from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
+from emoflow.core.conversation import Analysis
+from emoflow.core.emotions import LABELS
 from emoflow.training.encoder.examples import Example
 from emoflow.training.encoder.network import Heads, TorchNetwork
 from emoflow.training.recipe import Schedule
@@ -14,7 +18,22 @@ from emoflow.training.recipe import Schedule
 _LENGTH_STEP = 8
 
 
-def batch_loss(network: TorchNetwork, batch: Sequence[Example], schedule: Schedule) -> Tensor:
+class Objective(NamedTuple):
+    label_weights: list[float]
+    cause_weight: float
+    span_weight: float
+
+    @classmethod
+    def of(cls, schedule: Schedule, train_set: Sequence[Analysis]) -> "Objective":
+        """Rare emotions weigh more, and an average utterance still weighs 1."""
+        counts = Counter(emotion for analysis in train_set for emotion in analysis.emotions)
+        weights = {label: max(counts[label], 1) ** -schedule.class_balance for label in LABELS}
+        mean = sum(weights[label] * count for label, count in counts.items()) / counts.total()
+        scaled = [weights[label] / mean for label in LABELS]
+        return cls(scaled, schedule.cause_weight, schedule.span_weight)
+
+
+def batch_loss(network: TorchNetwork, batch: Sequence[Example], objective: Objective) -> Tensor:
     """The weighted sum of the three losses, per scored piece."""
     longest = max(len(example.window.ids) for example in batch)
     padding = network.config.pad_token_id
@@ -24,31 +43,32 @@ def batch_loss(network: TorchNetwork, batch: Sequence[Example], schedule: Schedu
     ids = ids.to(network.device)
     encoded = network.encode(ids, ids != padding)
     losses = [
-        _window_loss(network.heads, tokens[: len(example.window.ids)], example, schedule)
+        _window_loss(network.heads, tokens[: len(example.window.ids)], example, objective)
         for tokens, example in zip(encoded, batch, strict=True)
     ]
     return torch.stack(losses).sum() / sum(len(example.labels) for example in batch)
 
 
-def _window_loss(heads: Heads, tokens: Tensor, example: Example, schedule: Schedule) -> Tensor:
+def _window_loss(heads: Heads, tokens: Tensor, example: Example, objective: Objective) -> Tensor:
     def tensor(values: object) -> Tensor:
         return torch.tensor(values, device=tokens.device)
 
     window = example.window
     logits, as_emotion, as_cause, keys = heads.read(tokens, tensor(window.pooling()))
-    loss = cross_entropy(logits[list(window.scored)], tensor(example.labels), reduction="sum")
+    labels, weights = tensor(example.labels), tensor(objective.label_weights)
+    loss = cross_entropy(logits[list(window.scored)], labels, weights, reduction="sum")
     if not example.pairs:
         return loss
 
     felt, cause, relations, is_cause = tensor([pair[:4] for pair in example.pairs]).T
     cause_logits, queries = heads.link(as_emotion[felt], as_cause[cause], relations)
     cause_loss = binary_cross_entropy_with_logits(cause_logits, is_cause.float(), reduction="sum")
-    loss = loss + schedule.cause_weight * cause_loss
+    loss = loss + objective.cause_weight * cause_loss
 
     for index, pair in enumerate(example.pairs):
         if pair.span:
             own = window.text_tokens(pair.cause)
             ends = (keys[own] * queries[index]).unflatten(1, (2, -1)).sum(2).T
             span_loss = cross_entropy(ends, tensor(pair.span) - own.start, reduction="sum")
-            loss = loss + schedule.span_weight * span_loss
+            loss = loss + objective.span_weight * span_loss
     return loss

@@ -20,7 +20,7 @@ from emoflow.storage import replacing
 from emoflow.training.data import load_sets
 from emoflow.training.encoder.checkpoint import CHECKPOINT_FILE, Best, State
 from emoflow.training.encoder.examples import Example, epoch_batches
-from emoflow.training.encoder.loss import batch_loss
+from emoflow.training.encoder.loss import Objective, batch_loss
 from emoflow.training.encoder.network import TorchNetwork
 from emoflow.training.encoder.selection import choose_threshold
 from emoflow.training.hardware import choose_device, choose_dtype
@@ -102,6 +102,7 @@ def _fit(
 ) -> Best:
     train_set, valid_set = splits
     model = EncoderModel(recipe.name, vocabulary, state.network, recipe.layout, threshold=0)
+    objective = Objective.of(recipe.train, train_set)
     step = 0
     for epoch in range(1, recipe.train.epochs + 1):
         batches = epoch_batches(train_set, vocabulary, recipe, epoch)
@@ -118,7 +119,7 @@ def _fit(
         ) as bar:
             for index in range(done, len(batches)):
                 elapsed = (epoch - 1 + (index + 0.5) / len(batches)) / recipe.train.epochs
-                loss = _step(state, batches[index], recipe, elapsed)
+                loss = _step(state, batches[index], objective, recipe, elapsed)
                 bar.set_postfix(loss=f"{loss:.2f}", refresh=False)
                 bar.update()
                 if index + 1 == len(batches):
@@ -130,7 +131,9 @@ def _fit(
     return state.progress.best
 
 
-def _step(state: State, batch: Sequence[Example], recipe: Recipe, elapsed: float) -> float:
+def _step(
+    state: State, batch: Sequence[Example], objective: Objective, recipe: Recipe, elapsed: float
+) -> float:
     """One update, `elapsed` of the way through the run. The rate rises, then falls, linearly."""
     # Seeding each step makes a resumed run equal an unbroken one, with no generator to store.
     torch.manual_seed(recipe.seed * 1_000_003 + state.progress.step)
@@ -139,7 +142,7 @@ def _step(state: State, batch: Sequence[Example], recipe: Recipe, elapsed: float
     for group in state.optimizer.param_groups:
         group["lr"] = group["peak"] * rate
     state.network.train()
-    loss = batch_loss(state.network, batch, recipe.train)
+    loss = batch_loss(state.network, batch, objective)
     if not loss.isfinite():
         raise InputError("the loss is no longer finite; lower train.learning_rate and start again")
     torch.autograd.backward(loss)
