@@ -30,7 +30,7 @@ def test_utf_8_is_never_taken_for_another_encoding(saved, text):
         (b"", "nothing in it"),
         (b"\xef\xbb\xbf \n\n", "nothing in it"),
         (bytes(range(256)) * 4, "binary data"),
-        (b"Ana: hi\0\0\0", "binary data"),
+        (b"Ana: hi\r\nBen: h\0i", "line 2 has a NUL byte"),
         ("Ана: Посылка опять потерялась.".encode("cp1251"), "rare encoding"),
         ("[]", "no conversation in it"),
         (

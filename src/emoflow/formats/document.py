@@ -71,15 +71,21 @@ class Document:
         )
         best = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
         is_legacy = best is not None and best.encoding == "cp1252"
-        if best is None or "\0" in (text := str(best)) or (is_legacy and best.chaos > _GARBLED):
+        if best is None or (is_legacy and best.chaos > _GARBLED):
             raise NoConversationError(
                 "this is binary data, or text in a rare encoding; save it as UTF-8 text"
+            )
+        text = _LINE_END.sub("\n", str(best))
+        if "\0" in text:
+            line = text.count("\n", 0, text.index("\0")) + 1
+            raise NoConversationError(
+                f"this is binary data, or damaged text: line {line} has a NUL byte; remove it"
             )
         if not text.strip():
             raise NoConversationError("there is nothing in it; give a file with a conversation")
         if is_legacy:
             self.findings.append("Windows-1252 text")
-        return _LINE_END.sub("\n", text)
+        return text
 
     def _paragraphs(self) -> str:
         import docx

@@ -1,5 +1,6 @@
 """Messages as readers find them, and their assembly into conversations."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -45,6 +46,11 @@ def role_of(word: str | None) -> str | None:
     return _ROLES.get("".join(filter(str.isalpha, word.lower())), word.strip().lower())
 
 
+def speaker_name(written: str | None) -> str | None:
+    """One spelling for names that look alike but differ in their spaces or accents' encoding."""
+    return " ".join(unicodedata.normalize("NFC", written or "").split()) or None
+
+
 def conversation(
     messages: Iterable[Message], id: str | None = None, meta: Mapping[str, Any] | None = None
 ) -> Iterator[Conversation]:
@@ -55,7 +61,7 @@ def conversation(
             utterances.append(
                 Utterance(
                     id=number,
-                    speaker=(message.speaker or "").strip() or None,
+                    speaker=speaker_name(message.speaker),
                     text=message.text,
                     emotion=message.emotion,
                     role=message.role,

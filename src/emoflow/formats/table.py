@@ -16,7 +16,7 @@ from emoflow.formats.chats import discord, slack, telegram, whatsapp
 from emoflow.formats.document import Document, NoConversationError
 from emoflow.formats.logs import convokit, openai, sharegpt
 from emoflow.formats.meetings import otter, screenplay, srt, teams, transcript, vtt
-from emoflow.formats.messages import AGENT, CUSTOMER, role_of
+from emoflow.formats.messages import AGENT, CUSTOMER, role_of, speaker_name
 from emoflow.formats.options import EVERYONE_ELSE, ReadOptions
 from emoflow.formats.speech import assemblyai, aws_analytics, aws_transcribe, deepgram, whisper
 from emoflow.formats.tables import delimited, json_rows, parquet, xlsx
@@ -125,7 +125,10 @@ def _identified(
 
 
 def _with_roles(conversation: Conversation, options: ReadOptions) -> Conversation:
-    given = {name.casefold(): role_of(role) for name, role in options.speaker_roles.items()}
+    given = {
+        (speaker_name(name) or "").casefold(): role_of(role)
+        for name, role in options.speaker_roles.items()
+    }
     roles = {CUSTOMER: CUSTOMER, AGENT: AGENT} | given
     utterances = []
     for utterance in conversation.utterances:

@@ -123,3 +123,10 @@ def test_discord(said):
 def test_a_malformed_export_names_the_place(said):
     with pytest.raises(emoflow.InputError, match=r"got `int` - at `\$.messages\[4\].text`"):
         said(CHAT | {"messages": [*CHAT["messages"], {"text": 7}]})
+
+
+def test_null_text_and_another_letter_case(said):
+    odd = [{"type": "message", "text": None}, {"type": "Message", "from": "Ana", "text": "Well?"}]
+    assert said(CHAT | {"messages": odd}) == [["Ana|Well?"]]
+    message = {"type": "DEFAULT", "timestamp": None, "content": "Hi", "author": {"name": "ben"}}
+    assert said({"guild": {}, "channel": {}, "messages": [message]}) == [["ben|Hi"]]

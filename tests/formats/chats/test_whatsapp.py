@@ -108,3 +108,12 @@ def test_a_zip_with_media(said, caplog):
         archive.writestr("__MACOSX/._chat.txt", b"\0")
     assert said(content.getvalue()) == [["Ana|hi"]]
     assert "left out media files: photo.jpg" in caplog.text
+
+
+def test_no_break_spaces_change_nothing(said):
+    chat = (
+        "[14/03/2026, 21:05:00] Ana Li: \u200eAna Li changed the subject\n"
+        "[14/03/2026, 21:06:00] Ana Li: This message was deleted\n"
+        "[14/03/2026, 21:07:00] Ana Li: Late <This message was edited>\n"
+    )
+    assert said(chat.replace(" ", "\u00a0")) == said(chat) == [["Ana Li|Late"]]

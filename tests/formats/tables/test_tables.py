@@ -85,7 +85,7 @@ def test_every_way_to_save_a_table_reads_the_same(parsed, name):
     [
         FRAME,
         FRAME.set_index("Ticket ID"),
-        FRAME.astype({"Ticket ID": float}).convert_dtypes(convert_integer=False),
+        FRAME.convert_dtypes().astype({"Ticket ID": "Float64"}),
         pa.Table.from_pandas(FRAME),
         (dict(zip(HEADER, row, strict=True)) for row in ROWS),
     ],
@@ -229,3 +229,19 @@ def test_any_text_survives_a_csv(texts, separator):
     content = as_csv([["speaker", "text"], *(["Ana", text] for text in texts)], separator)
     (found,) = table.read_document(Document("x", content.encode()))
     assert [u.text for u in found.utterances] == texts
+
+
+@pytest.mark.parametrize(
+    ("column", "expected"),
+    [("Created", ["2026-03-02T09:00:00", "2026-03-02T12:00:00"]), ("Time", [None, None])],
+)
+def test_a_spreadsheets_day_numbers_are_dates(parsed, column, expected):
+    (found,) = parsed(f"Author;{column};Message\nBen;46083,5;Sorry\nAna;46083,375;Late again")
+    assert [utterance.sent_at for utterance in found.utterances] == expected
+
+
+def test_one_speaker_however_the_name_is_typed(parsed):
+    names = ["Zoë Li", "ZOË LI", "Zoe\u0308 Li", "Zoë\u00a0 Li"]
+    content = "speaker,text\n" + "".join(f"{name},Hello\n" for name in names)
+    (found,) = parsed(content, speaker_roles={"zoe\u0308 li": "client"})
+    assert [(u.speaker, u.role) for u in found.utterances] == [("Zoë Li", "customer")] * 4

@@ -10,7 +10,15 @@ from emoflow.core.emotions import find_label
 from emoflow.core.errors import InputError, shown
 from emoflow.formats import times
 from emoflow.formats.document import Document
-from emoflow.formats.messages import AGENT, CUSTOMER, Message, by_silence, conversation, role_of
+from emoflow.formats.messages import (
+    AGENT,
+    CUSTOMER,
+    Message,
+    by_silence,
+    conversation,
+    role_of,
+    speaker_name,
+)
 from emoflow.formats.tables import threads
 from emoflow.formats.tables.cells import as_text
 from emoflow.formats.tables.clutter import clutter
@@ -89,7 +97,7 @@ def _spell_alike(messages: Sequence[Message]) -> None:
     """Within a conversation `Ana`, `ANA` and `ana` are one speaker, spelled as at first."""
     spellings: dict[str, str] = {}
     for message in messages:
-        if name := " ".join((message.speaker or "").split()):
+        if name := speaker_name(message.speaker):
             message.speaker = spellings.setdefault(name.casefold(), name)
 
 

@@ -1,0 +1,53 @@
+"""Time and peak memory of whole processes, and the inputs that the benchmarks share."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from itertools import cycle, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import emoflow
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def cost(command: Sequence[str | Path]) -> Cost:
+    """From start to exit. The peak is that of the largest process, children included."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        assert process.stderr is not None
+        errors = process.stderr.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(errors.decode(errors="replace"))
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Cost(time.perf_counter() - start, usage.ru_maxrss * unit / 1e6)
+
+
+def medians(commands: dict[str, Sequence[str | Path]], rounds: int) -> dict[str, Cost]:
+    """The commands take turns, so that a slow minute of the machine's falls on all of them."""
+    costs = [{name: cost(command) for name, command in commands.items()} for _ in range(rounds)]
+    return {name: sorted(each[name] for each in costs)[rounds // 2] for name in commands}
+
+
+def analyze_command(source: Path, output: Path) -> list[str | Path]:
+    return [sys.executable, "-m", "emoflow", "analyze", source, "--device", "cpu", "-o", output]
+
+
+def saved(path: Path, conversations: Iterable[emoflow.Conversation]) -> Path:
+    path.write_text("".join(json.dumps(emoflow.to_record(c)) + "\n" for c in conversations))
+    return path
+
+
+def one_conversation(size: int) -> emoflow.Conversation:
+    """The turns of ECF's train split in natural spelling, end to end."""
+    turns = (u for c in emoflow.read("ecf-natural:train") for u in c.utterances)
+    utterances = [{"speaker": u.speaker, "text": u.text} for u in islice(cycle(turns), size)]
+    return emoflow.from_record({"utterances": utterances})
