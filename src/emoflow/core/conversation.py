@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -35,6 +36,8 @@ class Utterance:
         limits.check_limit(len(self.text), limits.UTTERANCE_CHARS, "characters in one utterance")
         if self.emotion is not None and self.emotion not in LABELS:
             raise InputError(f"emotion is {shown(self.emotion)}; use one of {', '.join(LABELS)}")
+        if not all(math.isfinite(time or 0) for time in (self.start_s, self.end_s)):
+            raise InputError("its start or end is no finite number; correct it")
         bounds = [0, *(bound for span in self.skip for bound in span), len(self.text)]
         if bounds != sorted(bounds):
             raise InputError('the ranges of "skip" overlap or leave the text; put them in order')

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -17,6 +18,7 @@ import msgspec
 from emoflow.core.errors import InputError, at, listed
 from emoflow.formats import archives
 from emoflow.formats.options import ReadOptions
+from emoflow.formats.times import parse_time
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +51,13 @@ class Document:
 
     def leave_out(self, reason: str, line: int | None = None) -> None:
         self.left_out[reason].append(line)
+
+    def time(self, stamp: str | int | None) -> datetime | None:
+        """A time as programs write it, in ISO 8601 or Unix time. Any other is reported."""
+        moment = parse_time(str(stamp), "ymd") if stamp else None
+        if stamp and moment is None:
+            self.leave_out("times that are neither ISO 8601 nor Unix time")
+        return moment
 
     def warn(self, message: str) -> None:
         log.warning("%s: %s", self.name, message)
@@ -166,5 +175,5 @@ def typed(value: object, shape: type[T]) -> T:
     """Parsed JSON as the msgspec type that its format prescribes. Numbers may be strings."""
     try:
         return msgspec.convert(value, shape, strict=False)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeEncodeError) as error:
         raise InputError(f"{error}; correct it or export the file again") from None

@@ -130,3 +130,10 @@ def test_null_text_and_another_letter_case(said):
     assert said(CHAT | {"messages": odd}) == [["Ana|Well?"]]
     message = {"type": "DEFAULT", "timestamp": None, "content": "Hi", "author": {"name": "ben"}}
     assert said({"guild": {}, "channel": {}, "messages": [message]}) == [["ben|Hi"]]
+
+
+def test_a_time_that_cannot_be_read_is_reported(parsed, caplog):
+    message = {"type": "message", "date": "25/03/2026 09:00", "from": "Ana", "text": "Well?"}
+    (found,) = parsed(CHAT | {"messages": [message]})
+    assert found.utterances[0].sent_at is None
+    assert "times that are neither ISO 8601 nor Unix time: 1" in caplog.text

@@ -1,5 +1,7 @@
 import pytest
 
+from emoflow import InputError
+
 # One call, in every shape: (speaker, word, start). The second speaker cuts in.
 WORDS = [(0, "It", 1.0), (1, "Yes?", 1.5), (0, "broke.", 2.0)]
 TURNS = [(0, "It broke.", 1.0, 2.5), (1, "Yes?", 1.5, 2.0)]
@@ -147,3 +149,9 @@ def test_a_contact_lens_chat(parsed):
 def test_unknown_speakers_are_reported(said, caplog):
     assert said({"segments": [{"text": "Hi."}, {"text": "Bye."}]}) == [["None|Hi.", "None|Bye."]]
     assert "speaker is unknown, and so in no emotion shift: 2" in caplog.text
+
+
+@pytest.mark.parametrize("start", ["NaN", "inf", "\ud83d"], ids=ascii)
+def test_a_time_that_is_no_number_is_refused(parsed, start):
+    with pytest.raises(InputError, match="correct it"):
+        parsed({"segments": [{"start": start, "end": 2, "text": "Hello"}]})

@@ -7,7 +7,6 @@ import msgspec
 from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
 from emoflow.formats.messages import EMPTY, SYSTEM, Message, by_silence
-from emoflow.formats.times import parse_time
 
 # By name, and by the number that Discord's own API gives.
 _SAID = ("default", "reply", "0", "19", "20")
@@ -42,8 +41,7 @@ def read(document: Document) -> Iterator[Conversation]:
                 document.leave_out(SYSTEM)
             elif message.content and message.content.strip():
                 speaker = message.author.nickname or message.author.name
-                sent = parse_time(message.timestamp or "", "ymd")
-                messages.append(Message(speaker, message.content, sent))
+                messages.append(Message(speaker, message.content, document.time(message.timestamp)))
             else:
                 document.leave_out(EMPTY)
         meta = {"channel": export.channel.name} if export.channel else {}

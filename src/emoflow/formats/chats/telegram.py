@@ -7,7 +7,6 @@ import msgspec
 from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
 from emoflow.formats.messages import EMPTY, SYSTEM, Message, by_silence
-from emoflow.formats.times import parse_time
 
 
 class _Entity(msgspec.Struct):
@@ -65,5 +64,4 @@ def _messages(chat: _Chat, document: Document) -> Iterator[Message]:
         else:
             # A deleted account has an id but no name.
             speaker = message.sender or str(message.from_id or "")
-            sent = parse_time(str(message.date_unixtime or message.date or ""), "ymd")
-            yield Message(speaker, text, sent)
+            yield Message(speaker, text, document.time(message.date_unixtime or message.date))

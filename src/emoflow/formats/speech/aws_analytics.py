@@ -9,7 +9,6 @@ from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
 from emoflow.formats.messages import SYSTEM, role_of
 from emoflow.formats.speech.fragments import fragment, from_milliseconds, spoken
-from emoflow.formats.times import parse_time
 
 
 class _Participant(msgspec.Struct, rename="pascal"):
@@ -55,6 +54,6 @@ def read(document: Document) -> Iterator[Conversation]:
                 from_milliseconds(turn.begin_offset_millis),
                 from_milliseconds(turn.end_offset_millis),
             )
-            message.role, message.sent = role_of(role), parse_time(turn.absolute_time, "ymd")
+            message.role, message.sent = role_of(role), document.time(turn.absolute_time)
             turns.append(message)
         yield from spoken(turns, document, contact.job_name or contact.contact_id, join=False)
