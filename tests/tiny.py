@@ -38,6 +38,7 @@ def write_recipe(folder):
         [data]
         train = '{LABELLED}'
         valid = '{LABELLED}'
+        allow_overlap = true
         [model]
         base = '{folder / "base"}'
         lora_rank = 4

@@ -68,6 +68,12 @@ def is_split(name: str) -> bool:
     return bool(colon) and corpus in _CORPORA and not Path(name).exists()
 
 
+def held_out(name: str) -> list[str]:
+    """The valid and test splits of a named split's corpus. A path has none."""
+    corpus = name.partition(":")[0]
+    return [f"{corpus}:valid", f"{corpus}:test"] if is_split(name) else []
+
+
 def load(name: str, options: ReadOptions | None = None) -> Iterator[Conversation]:
     """The conversations of a named split, or of a path."""
     if not is_split(name):

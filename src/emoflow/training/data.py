@@ -2,23 +2,65 @@
 
 import hashlib
 import json
+import logging
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from emoflow.core.conversation import Analysis
+from emoflow.core.errors import InputError
 from emoflow.datasets import splits
+from emoflow.datasets.overlap import HeldOut
 from emoflow.encoder.manifest import TrainingSet
+from emoflow.training.recipe import Data
+
+log = logging.getLogger(__name__)
 
 
-def load_sets(names: str | tuple[str, ...]) -> tuple[list[Analysis], tuple[TrainingSet, ...]]:
-    """The conversations of every named split or path, and what the manifest says of each."""
-    analyses: list[Analysis] = []
-    described = []
-    for name in [names] if isinstance(names, str) else names:
-        loaded = splits.labelled(splits.load(name))
-        digest = hashlib.sha256()
-        for analysis in loaded:
-            turns = [(u.speaker, u.text, u.emotion) for u in analysis.utterances]
-            triplets = [(t.emotion_id, t.cause_id, t.emotion, t.span) for t in analysis.triplets]
-            digest.update(json.dumps([turns, triplets]).encode())
-        described.append(TrainingSet(name, len(loaded), digest.hexdigest()))
-        analyses += loaded
-    return analyses, tuple(described)
+class Labelled(NamedTuple):
+    analyses: list[Analysis]
+    described: tuple[TrainingSet, ...]
+    """What the manifest says of each set."""
+
+
+def load_data(data: Data) -> tuple[Labelled, Labelled]:
+    """The train and valid conversations. Those in train that copy a held-out one are dropped."""
+    train, valid = _load(data.train), _load(data.valid)
+    if not data.allow_overlap:
+        others = dict.fromkeys(other for name in train | valid for other in splits.held_out(name))
+        sets = valid | _load(tuple(name for name in others if name not in valid))
+        held_out = HeldOut(analysis for analyses in sets.values() for analysis in analyses)
+        train = {name: _without_copies(name, found, held_out) for name, found in train.items()}
+    if not any(train.values()):
+        raise InputError(
+            "all of data.train copies valid or test conversations; keep some apart for"
+            " data.valid, or declare it with --set data.allow_overlap=true"
+        )
+    return _joined(train), _joined(valid)
+
+
+def _load(names: str | tuple[str, ...]) -> dict[str, list[Analysis]]:
+    each = [names] if isinstance(names, str) else names
+    return {name: splits.labelled(splits.load(name)) for name in each}
+
+
+def _without_copies(name: str, analyses: Sequence[Analysis], held_out: HeldOut) -> list[Analysis]:
+    kept = [analysis for analysis in analyses if not held_out.is_copied_by(analysis)]
+    if dropped := len(analyses) - len(kept):
+        log.warning("%s: left out copies of valid or test conversations: %d", name, dropped)
+    return kept
+
+
+def _joined(sets: Mapping[str, Sequence[Analysis]]) -> Labelled:
+    return Labelled(
+        [analysis for analyses in sets.values() for analysis in analyses],
+        tuple(TrainingSet(name, len(found), _digest(found)) for name, found in sets.items()),
+    )
+
+
+def _digest(analyses: Sequence[Analysis]) -> str:
+    digest = hashlib.sha256()
+    for analysis in analyses:
+        turns = [(u.speaker, u.text, u.emotion) for u in analysis.utterances]
+        triplets = [(t.emotion_id, t.cause_id, t.emotion, t.span) for t in analysis.triplets]
+        digest.update(json.dumps([turns, triplets]).encode())
+    return digest.hexdigest()

@@ -27,6 +27,11 @@ class Data(_Section, frozen=True, kw_only=True):
     valid: Inputs
     unknown_speakers: Share = 0.05
     """The share of conversations shown without speakers, drawn anew each epoch."""
+    lower_case: Share = 0.0
+    """The share shown in lower case, most of them without punctuation."""
+    tidy_spacing: Share = 0.0
+    """The share of the others shown with no space before punctuation."""
+    allow_overlap: bool = False
 
 
 class Architecture(_Section, frozen=True, kw_only=True):

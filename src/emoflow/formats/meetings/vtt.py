@@ -26,7 +26,7 @@ def read(document: Document) -> Iterator[Conversation]:
         captions = webvtt.from_string(text)
     except (MalformedCaptionError, MalformedFileError) as error:
         raise InputError(f"this is not valid WebVTT ({error}); export it again") from None
-    cues = [Cue(seconds(c.start) or 0, seconds(c.end) or 0, c.lines) for c in captions]
+    cues = [Cue(seconds(c.start) or 0, seconds(c.end) or 0, c.lines) for c in captions.captions]
     # The parser, as players do, skips text that a blank line parts from its cue.
     for block in re.split(r"\n\s*\n", text):
         if "-->" not in block and not block.startswith(("WEBVTT", "NOTE", "STYLE", "REGION")):

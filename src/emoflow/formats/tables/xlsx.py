@@ -41,7 +41,7 @@ def _sheets(document: Document) -> dict[str, Grid]:
         book = openpyxl.load_workbook(io.BytesIO(document.data), read_only=True, data_only=True)
         for sheet in book.worksheets:
             # Many programs record a sheet's size wrongly, and rows past it would be lost.
-            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            sheet.reset_dimensions()
             rows = enumerate(sheet.iter_rows(values_only=True), 1)
             if grid := [(n, plain(cells)) for n, cells in rows if any(map(as_text, cells))]:
                 sheets[sheet.title] = grid

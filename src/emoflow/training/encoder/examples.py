@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from emoflow.core.conversation import Analysis, Triplet
@@ -12,6 +12,7 @@ from emoflow.encoder.manifest import Layout
 from emoflow.encoder.network import reach, relation
 from emoflow.encoder.pieces import Piece, Vocabulary
 from emoflow.encoder.windows import Window, windows
+from emoflow.training.noise import varied
 from emoflow.training.recipe import Recipe
 
 _POOL = 128
@@ -84,8 +85,7 @@ def epoch_batches(
     generator = random.Random(f"{recipe.seed}/{epoch}")
     drawn: list[Example] = []
     for analysis in analyses:
-        hide = generator.random() < recipe.data.unknown_speakers
-        drawn += examples(_speakerless(analysis) if hide else analysis, vocabulary, recipe.layout)
+        drawn += examples(varied(analysis, recipe.data, generator), vocabulary, recipe.layout)
     generator.shuffle(drawn)
     batches: list[list[Example]] = []
     for first in range(0, len(drawn), _POOL):
@@ -97,8 +97,3 @@ def epoch_batches(
             batches[-1].append(example)
     generator.shuffle(batches)
     return batches
-
-
-def _speakerless(analysis: Analysis) -> Analysis:
-    utterances = tuple(replace(utterance, speaker=None) for utterance in analysis.utterances)
-    return replace(analysis, utterances=utterances)

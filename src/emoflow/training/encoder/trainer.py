@@ -17,7 +17,7 @@ from emoflow.encoder.manifest import MANIFEST_FILE, WEIGHTS_FILE, Manifest, Thre
 from emoflow.encoder.model import EncoderModel
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.storage import replacing
-from emoflow.training.data import load_sets
+from emoflow.training.data import load_data
 from emoflow.training.encoder.checkpoint import CHECKPOINT_FILE, Best, State
 from emoflow.training.encoder.examples import Example, epoch_batches
 from emoflow.training.encoder.loss import Objective, batch_loss
@@ -37,8 +37,7 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         raise InputError(f"{folder} already holds a model; choose another folder with -o")
     device = choose_device(recipe.train.device)
     dtype = choose_dtype(recipe.train.precision, device)
-    train_set, trained_on = load_sets(recipe.data.train)
-    valid_set, chosen_on = load_sets(recipe.data.valid)
+    (train_set, trained_on), (valid_set, chosen_on) = load_data(recipe.data)
     pinned, base_folder = base.pin(recipe.model.base, recipe.model.revision)
     folder.mkdir(parents=True, exist_ok=True)
 
