@@ -32,6 +32,10 @@ def test_utf_8_is_never_taken_for_another_encoding(saved, text):
         (bytes(range(256)) * 4, "binary data"),
         (b"Ana: hi\r\nBen: h\0i", "line 2 has a NUL byte"),
         ("Ана: Посылка опять потерялась.".encode("cp1251"), "rare encoding"),
+        (b"%PDF-1.7\nAna: hi", "a PDF"),
+        (rb"{\rtf1 Ana: hi}", "rich text"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "old or locked Office file"),
+        ("\n<!DOCTYPE html>\n<style>\ncolor: red;\nmargin: 0;", "HTML or XML"),
         ("[]", "no conversation in it"),
         (
             '{"utterances": [{"text": "a"}]}\n\n{"utterances": [',
@@ -42,7 +46,7 @@ def test_utf_8_is_never_taken_for_another_encoding(saved, text):
         ('{"weather": "fine"}', "this JSON is in no format"),
         ("Just a paragraph of prose.", "not recognised"),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_refusals_name_the_file(saved, content, message):
     path = saved(content)

@@ -1,5 +1,6 @@
 """Messages as readers find them, and their assembly into conversations."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ EMPTY = "messages with no text"
 SYSTEM = "system lines"
 NOT_SPEECH = "lines that are not speech"
 
+_COLOUR = re.compile("\x1b\\[[0-9;]*m")
 _ROLES = {
     **dict.fromkeys("customer client caller enduser user requester visitor".split(), CUSTOMER),
     **dict.fromkeys("contact consumer human inbound incoming".split(), CUSTOMER),
@@ -43,12 +45,13 @@ def role_of(word: str | None) -> str | None:
     """`customer` or `agent` for the words that mean them; any other role in lower case."""
     if not word or not word.strip():
         return None
-    return _ROLES.get("".join(filter(str.isalpha, word.lower())), word.strip().lower())
+    word = unicodedata.normalize("NFKC", word).strip().lower()
+    return _ROLES.get("".join(filter(str.isalpha, word)), word)
 
 
 def speaker_name(written: str | None) -> str | None:
-    """One spelling for names that look alike but differ in their spaces or accents' encoding."""
-    return " ".join(unicodedata.normalize("NFC", written or "").split()) or None
+    """One spelling for names that look alike but differ in spaces, accents' encoding or colour."""
+    return " ".join(unicodedata.normalize("NFC", _COLOUR.sub("", written or "")).split()) or None
 
 
 def conversation(

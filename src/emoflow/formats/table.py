@@ -12,7 +12,7 @@ from emoflow.core.conversation import Conversation, content_id
 from emoflow.core.errors import InputError, at, listed, shown
 from emoflow.formats import files, records
 from emoflow.formats.benchmarks import ecf, reccon, semeval
-from emoflow.formats.chats import discord, slack, telegram, whatsapp
+from emoflow.formats.chats import discord, discord_text, slack, telegram, whatsapp
 from emoflow.formats.document import Document, NoConversationError
 from emoflow.formats.logs import convokit, openai, sharegpt
 from emoflow.formats.meetings import otter, screenplay, srt, teams, transcript, vtt
@@ -20,6 +20,7 @@ from emoflow.formats.messages import AGENT, CUSTOMER, role_of, speaker_name
 from emoflow.formats.options import EVERYONE_ELSE, ReadOptions
 from emoflow.formats.speech import assemblyai, aws_analytics, aws_transcribe, deepgram, whisper
 from emoflow.formats.tables import delimited, json_rows, parquet, xlsx
+from emoflow.formats.unread import refuse_unread_kinds
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +50,7 @@ READERS: dict[str, Reader] = {
     "sharegpt": sharegpt,
     "convokit": convokit,
     "json-rows": json_rows,
+    "discord-text": discord_text,
     "vtt": vtt,
     "teams": teams,
     "srt": srt,
@@ -93,6 +95,7 @@ def _recognise(document: Document) -> str:
         if format not in READERS:
             raise InputError(f"{shown(format)} is not a format; use one of {', '.join(READERS)}")
         return format
+    refuse_unread_kinds(document.data)
     for name, reader in READERS.items():
         if reader.recognises(document):
             return name

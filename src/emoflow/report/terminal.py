@@ -93,7 +93,7 @@ def _turn(utterance: Utterance, caused: Sequence[Triplet]) -> Text:
     for triplet in caused:
         if triplet.span:
             said.stylize(f"underline {_STYLES[triplet.emotion]}", *triplet.span)
-    shown = _speaker(utterance).append(": ")
+    shown = Text.assemble(_speaker(utterance), ": ")
     for index, part in enumerate(said.divide(bound for span in utterance.skip for bound in span)):
         # Every other part is one that the model skipped.
         folded = "[…]" if len(part) > _FOLD_CHARS else part.plain

@@ -137,3 +137,16 @@ def test_a_time_that_cannot_be_read_is_reported(parsed, caplog):
     (found,) = parsed(CHAT | {"messages": [message]})
     assert found.utterances[0].sent_at is None
     assert "times that are neither ISO 8601 nor Unix time: 1" in caplog.text
+
+
+@pytest.mark.parametrize("day", ["3/{}/2026", "{}-Mar-26"])
+def test_discord_as_plain_text(said, day):
+    rule, first, later = "=" * 62, day.format(14), day.format(20)
+    export = (
+        f"{rule}\nGuild: Shop\nChannel: help\n{rule}\n\n"
+        f"[{first} 9:04 PM] ben\nJoined the server.\n\n"
+        f"[{first} 9:05 PM] ana (pinned)\nLook: late\nagain\n\n{{Reactions}}\n👍 (2)\n\n"
+        f"[{first} 9:06 PM] ben\n\n{{Attachments}}\nhttps://example.org/a.png\n\n"
+        f"[{later} 9:06 AM] ben\nSorry\n\n{rule}\nExported 4 message(s)\n{rule}\n"
+    )
+    assert said(export) == [["ana|Look: late\nagain"], ["ben|Sorry"]]

@@ -116,3 +116,15 @@ def test_any_turns_read_back(turns):
     content = "\n".join(f"{speaker}: {text}" for speaker, text in turns).encode()
     (found,) = table.read_document(Document("x", content))
     assert [(u.speaker, u.text) for u in found.utterances] == turns
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "09:01:02 From Ana Li to Everyone:\n\tLate?\n09:02:10 From Ben To Ana Li(direct):\n\tYes.",
+        "09:01:02\t From  Ana Li : Late?\n09:02:10\t From  Ben  to  Ana Li(Privately) : Yes.",
+        "(09:01:02) Ana Li: Late?\n(09:02:00) *** Ben joined the chat ***\n(09:02:10) Ben: Yes.",
+    ],
+)
+def test_saved_live_chats(said, content):
+    assert said(content) == [["Ana Li|Late?", "Ben|Yes."]]

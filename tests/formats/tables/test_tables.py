@@ -241,7 +241,13 @@ def test_a_spreadsheets_day_numbers_are_dates(parsed, column, expected):
 
 
 def test_one_speaker_however_the_name_is_typed(parsed):
-    names = ["Zoë Li", "ZOË LI", "Zoe\u0308 Li", "Zoë\u00a0 Li"]
+    names = ["Zoë Li", "ZOË LI", "Zoe\u0308 Li", "\x1b[32mZoë\u00a0 Li"]
     content = "speaker,text\n" + "".join(f"{name},Hello\n" for name in names)
     (found,) = parsed(content, speaker_roles={"zoe\u0308 li": "client"})
     assert [(u.speaker, u.role) for u in found.utterances] == [("Zoë Li", "customer")] * 4
+
+
+@pytest.mark.parametrize("unit", [1, 1000])
+def test_whispers_table_counts_milliseconds(parsed, unit):
+    (found,) = parsed(f"start\tend\ttext\n{unit}\t{2 * unit}\tIs it late?")
+    assert (found.utterances[0].start_s, found.utterances[0].end_s) == (1, 2)

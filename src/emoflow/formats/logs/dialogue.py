@@ -20,7 +20,7 @@ def dialogue(
     """From each turn's (role, name, text), and the other `fields` of its record."""
     messages = []
     for role, name, text in turns:
-        if role.lower() in _MACHINERY:
+        if role.strip().lower() in _MACHINERY:
             document.leave_out("system and tool messages")
         elif text.strip():
             messages.append(Message(name or role, text, role=role_of(role)))

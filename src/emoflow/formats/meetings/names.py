@@ -24,6 +24,9 @@ _LABEL = re.compile(
     """,
     re.VERBOSE,
 )
+_ZOOM_CHAT = re.compile(
+    rf"({STAMP})\s{{1,4}}From\s{{1,3}}([^\s:][^:]{{0,59}}?)(?:\s{{1,3}}[tT]o\s[^:]{{1,80}})?\s?:"
+)
 _PARTICLES = frozenset("al and bin da de del der di du el from la le of the van von".split())
 _NOT_NAMES = frozenset(
     "address agenda attendees bcc cc date duration edit email error example from fyi link location"
@@ -41,6 +44,8 @@ class Label(NamedTuple):
 
 def label(line: str) -> Label | None:
     """What precedes the line's first colon, if it is short enough to be a speaker."""
+    if zoom := _ZOOM_CHAT.match(line):
+        return Label(zoom[2], zoom[1], line[zoom.end() :].strip())
     found = _LABEL.match(line)
     if found is None:
         return None

@@ -16,6 +16,7 @@ _BARE_TIME = re.compile(rf"[#*\s]{{0,6}}[\[(]?({names.CLOCK})[\])]?\**(?: \{{#[\
 _FURNITURE = re.compile(
     r"[-=_*]{3,}|#{1,6} .*|[#*\s]{0,6}(?:(?:Transcription|Meeting) ended after \d"
     r"|This editable transcript was computer generated).*"
+    rf"|[\[(]{names.STAMP}[\])] \*\*\* .* \*\*\*"  # (09:05) *** Ana joined the chat ***
 )
 _MANNER = re.compile(r"(.+?)\s?\(([^()]*)\)")
 

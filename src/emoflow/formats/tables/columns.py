@@ -22,6 +22,7 @@ _USUAL = {
     " dialogue session case",
     "speaker": "speaker speakername authorname author sendername sender from username user"
     " participant character createdby who speakerid authorid senderid userid authoremail"
+    " createdbyname createdbyid fromname fromemail"
     " requester requestername name",
     "role": "role authorrole speakerrole senderrole participantrole authortype sendertype usertype"
     " speakertype direction inbound incoming isagent iscustomer",

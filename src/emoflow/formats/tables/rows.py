@@ -19,6 +19,7 @@ from emoflow.formats.messages import (
     role_of,
     speaker_name,
 )
+from emoflow.formats.speech.fragments import from_milliseconds
 from emoflow.formats.tables import threads
 from emoflow.formats.tables.cells import as_text
 from emoflow.formats.tables.clutter import clutter
@@ -31,6 +32,7 @@ Row = tuple[str, Mapping[str, Any]]
 _YES, _NO = ("true", "yes", "y", "1", "wahr"), ("false", "no", "n", "0", "falsch")
 # The role that "yes" means in a column of that name.
 _FLAGS = {"inbound": CUSTOMER, "incoming": CUSTOMER, "iscustomer": CUSTOMER, "isagent": AGENT}
+_SLOWEST_S_A_CHARACTER = 5
 
 
 class _Entry(NamedTuple):
@@ -45,6 +47,8 @@ def read_rows(rows: Sequence[Row], columns: Columns, document: Document) -> Iter
     document.findings.append(columns.describe())
     entries = [_Entry(_message(row, columns), row[1]) for row in rows]
     _add_times(entries, columns, document)
+    if (columns.start, columns.end, columns.text) == ("start", "end", "text"):
+        _to_seconds([entry.message for entry in entries], document)
     groups = []
     for id, group in _grouped(entries, columns, document):
         for _ in range(sum(not entry.message.text for entry in group)):
@@ -123,6 +127,16 @@ def _add_times(entries: Sequence[_Entry], columns: Columns, document: Document) 
     for entry, moment in zip(dated, moments, strict=True):
         entry.message.sent = moment
         del entry.message.meta[columns.time or ""]
+
+
+def _to_seconds(messages: Sequence[Message], document: Document) -> None:
+    """Whisper's tables count milliseconds and do not say so; the pace of the speech does."""
+    length = sum((message.end_s or 0) - (message.start_s or 0) for message in messages)
+    if length > _SLOWEST_S_A_CHARACTER * sum(len(message.text) for message in messages):
+        document.findings.append("start and end in milliseconds")
+        for message in messages:
+            message.start_s = from_milliseconds(message.start_s)
+            message.end_s = from_milliseconds(message.end_s)
 
 
 def _grouped(

@@ -1,0 +1,47 @@
+"""A Discord channel in DiscordChatExporter's plain text: `[time] name`, then the message."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from emoflow.core.conversation import Conversation
+from emoflow.formats.document import Document
+from emoflow.formats.meetings.turns import Turn
+from emoflow.formats.messages import EMPTY, SYSTEM, Message, by_silence
+from emoflow.formats.times import parse_times
+
+_RULE = "=" * 62
+_HEADER = re.compile(r"\[([^\[\]]{6,24}\d[:.]\d\d[^\[\]]{0,10})\] (.{1,80}?)(?: \(pinned\))?")
+# The exporter writes these last in a message, each above its links or details.
+_SECTIONS = ("{Attachments}", "{Embed}", "{Reactions}", "{Stickers}")
+_NOTICE = re.compile(
+    r"(?:Joined the server|Pinned a message|Started a thread|Started a call that lasted .*)\."
+)
+
+
+def recognises(document: Document) -> bool:
+    return document.text.lstrip().startswith(f"{_RULE}\nGuild:")
+
+
+def read(document: Document) -> Iterator[Conversation]:
+    turns: list[Turn] = []
+    in_message = False
+    for number, line in document.lines():
+        if header := _HEADER.fullmatch(line):
+            turns.append(Turn(number, header[2], header[1], []))
+            in_message = True
+        elif in_message and line != _RULE:
+            turns[-1].lines.append(line)
+        else:
+            in_message = False
+            document.leave_out("lines about the export", number)
+    stamps = [(f"line {turn.line}", turn.stamp or "") for turn in turns]
+    times = parse_times(stamps, document.options.date_order, in_sequence=True)
+    messages = []
+    for turn, sent in zip(turns, times, strict=True):
+        text = "\n".join(takewhile(lambda line: line not in _SECTIONS, turn.lines))
+        if text and not _NOTICE.fullmatch(text):
+            messages.append(Message(turn.speaker, text, sent, place=f"line {turn.line}"))
+        else:
+            document.leave_out(SYSTEM if text else EMPTY, turn.line)
+    return by_silence(messages, document.options.gap)
