@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -73,7 +74,9 @@ def cli(capsys):
             status = stop.code
         return Result(status, *capsys.readouterr())
 
-    return run
+    yield run
+    # Or later tests would log to this one's closed standard error.
+    logging.getLogger("emoflow").handlers.clear()
 
 
 @pytest.fixture

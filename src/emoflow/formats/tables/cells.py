@@ -29,4 +29,11 @@ def as_text(value: Any) -> str:
     """Stripped. An id that a spreadsheet made 12.0 is 12 again."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None else str(value).strip()
+    return "" if value in (None, []) else str(value).strip()
+
+
+def as_name(value: Any) -> str:
+    """As text, also where a person is given as an object."""
+    if isinstance(value, dict):
+        value = value.get("name") or value.get("email") or value.get("id")
+    return as_text(value)

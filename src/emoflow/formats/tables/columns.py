@@ -23,11 +23,11 @@ _USUAL = {
     "speaker": "speaker speakername authorname author sendername sender from username user"
     " participant character createdby who speakerid authorid senderid userid authoremail"
     " createdbyname createdbyid fromname fromemail"
-    " requester requestername name",
+    " requester requestername reporter name",
     "role": "role authorrole speakerrole senderrole participantrole authortype sendertype usertype"
     " speakertype direction inbound incoming isagent iscustomer",
     "time": "timestamp datetime sentat createdat created createdtime createddate createdutc"
-    " messagetime sent ts date time",
+    " messagetime timestampms sent ts date time",
     "clock": "time",
     "start": "starttime start starts begin",
     "end": "endtime end ends",
@@ -36,6 +36,7 @@ _USUAL = {
     "reply": "inresponsetotweetid inreplytostatusid inreplytoid inreplyto replytoid replyto"
     " parentid parentmessageid parent",
     "emotion": "emotion",
+    "opening": "description ticketdescription",
 }
 _ALL_USUAL = frozenset(" ".join(_USUAL.values()).split())
 
@@ -55,6 +56,8 @@ class Columns:
     id: str | None = None
     reply: str | None = None
     emotion: str | None = None
+    opening: str | None = None
+    """A ticket's first message, where `text` holds the thread that follows it."""
 
     def describe(self) -> str:
         shown_ones = ("text", "speaker", "conversation", "time", "role", "reply")
@@ -64,6 +67,13 @@ class Columns:
 def key(name: object) -> str:
     """A column's name without its case, spaces and punctuation."""
     return "".join(filter(str.isalnum, str(name).casefold()))
+
+
+def usual_column(jobs: str, names: Iterable[str]) -> str | None:
+    """The likeliest of `names` for the first of the space-separated jobs that has one."""
+    keys = {key(name): name for name in names}
+    usual = (name for job in jobs.split() for name in _USUAL[job].split())
+    return next((keys[name] for name in usual if name in keys), None)
 
 
 def _named(options: ReadOptions) -> dict[str, str]:
@@ -108,6 +118,8 @@ def find_columns(names: Sequence[str], options: ReadOptions) -> Columns:
             chosen[job] = free.pop(found)
     if "text" not in chosen:
         raise no_text_column(names)
+    if options.text_column or key(chosen["text"]) not in THREADS.split():
+        chosen.pop("opening", None)
     if options.text_column is None and f"{chosen['text']} (2)" in names:
         raise InputError(
             f"several columns are named {shown(chosen['text'])}; pass one to --text-column,"

@@ -7,8 +7,10 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
 from emoflow.formats.document import Document
 from emoflow.formats.options import ReadOptions
+from emoflow.formats.tables import jira
 from emoflow.formats.tables.cells import as_text
 from emoflow.formats.tables.columns import find_columns, header_score, unique_names
+from emoflow.formats.tables.nested import read_nested
 from emoflow.formats.tables.rows import read_rows
 
 FIRST_ROWS = 30
@@ -34,7 +36,8 @@ def read_grid(grid: Grid, document: Document, *, ragged: bool) -> Iterator[Conve
     header = list(grid[index][1])
     width = max(len(cells) for _, cells in grid[index:]) if ragged else len(header)
     names = unique_names(header + [None] * (width - len(header)))
-    columns = find_columns(names, document.options)
+    is_jira = jira.is_export(names) and not document.options.text_column
+    columns = None if is_jira else find_columns(names, document.options)
     for number, _ in grid[:index]:
         document.leave_out("rows above the header", number)
     rows = []
@@ -50,4 +53,6 @@ def read_grid(grid: Grid, document: Document, *, ragged: bool) -> Iterator[Conve
             rows.append(
                 (f"{'row' if ragged else 'line'} {number}", dict(zip(names, cells, strict=False)))
             )
+    if columns is None:
+        return read_nested(list(map(jira.nested, rows)), jira.COMMENTS, document)
     return read_rows(rows, columns, document)

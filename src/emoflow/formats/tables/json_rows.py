@@ -10,8 +10,10 @@ from emoflow.core.errors import InputError
 from emoflow.core.fields import expect
 from emoflow.formats.document import Document
 from emoflow.formats.tables.cells import plain
-from emoflow.formats.tables.columns import find_columns, header_score
-from emoflow.formats.tables.rows import Row, read_rows
+from emoflow.formats.tables.columns import find_columns, header_score, key
+from emoflow.formats.tables.entries import Row
+from emoflow.formats.tables.nested import list_column, read_nested
+from emoflow.formats.tables.rows import read_rows
 
 _WRAPPERS = ("messages", "comments", "tickets", "rows", "records", "data", "results", "items")
 
@@ -22,12 +24,18 @@ def recognises(document: Document) -> bool:
     first = next((value for _, value in _objects(document)), None)
     if not isinstance(first, dict):
         return False
+    if column := list_column([("", first)]):
+        first = first[column][0]
     texts = [name for name, value in first.items() if not isinstance(value, list | dict)]
     return bool(document.options.text_column or header_score(texts, document.options))
 
 
 def read(document: Document) -> Iterator[Conversation]:
     rows = [(place, expect(value, dict, place)) for place, value in _objects(document)]
+    column = list_column(rows)
+    own = {key(name) for _, row in rows for name in row if name != column} if column else set()
+    if column and key(document.options.text_column) not in own:
+        return read_nested(rows, column, document)
     return read_objects(rows, document)
 
 
@@ -35,7 +43,8 @@ def _objects(document: Document) -> Iterable[tuple[str, Any]]:
     """The rows, also where an API wrapped them as `{"comments": [...]}`."""
     if len(document.values) == 1 and isinstance(wrapper := document.values[0][1], dict):
         for name in _WRAPPERS:
-            if isinstance(rows := wrapper.get(name), list):
+            # With a description, this is one ticket and no wrapper.
+            if isinstance(rows := wrapper.get(name), list) and "description" not in wrapper:
                 return ((f"item {number}", row) for number, row in enumerate(rows, 1))
     return document.objects()
 

@@ -9,6 +9,7 @@ from emoflow.formats import times
 from emoflow.formats.document import Document, numbered_lines
 from emoflow.formats.meetings import otter, transcript, turns
 from emoflow.formats.messages import AGENT, CUSTOMER, Message, conversation, role_of
+from emoflow.formats.tables.cells import as_text
 from emoflow.formats.tables.clutter import clutter, line_breaks
 from emoflow.formats.tables.columns import THREADS, Columns, key
 
@@ -25,8 +26,9 @@ def read_tickets(
     stamps = (turn.stamp for thread in found for turn in thread if turn.stamp)
     order = times.date_order(stamps, document.options.date_order)
     for (id, ticket), thread in zip(tickets, found, strict=True):
-        messages = turns.messages(thread, document, order)
         meta = ticket.meta
+        opening = as_text(meta.get(columns.opening or ""))
+        messages = [] if opening == ticket.text else turns.messages(thread, document, order)
         if messages:
             # Some helpdesks put the newest comment first.
             first, last = messages[0].sent, messages[-1].sent
@@ -34,7 +36,12 @@ def read_tickets(
                 messages.reverse()
             meta |= {columns.speaker: ticket.speaker} if columns.speaker and ticket.speaker else {}
             meta |= {columns.time: ticket.sent.isoformat()} if columns.time and ticket.sent else {}
-        messages = messages or [replace(ticket, meta={})]
+        if not messages:
+            # Beside a description, the row's speaker and time are those of the description.
+            is_reply = opening not in ticket.text
+            messages = [Message(None, ticket.text) if is_reply else replace(ticket, meta={})]
+        if opening not in ticket.text:
+            messages.insert(0, replace(ticket, text=opening, meta={}))
         for message in messages:
             message.skip = clutter(message.text)
         with at(ticket.place or "a row"):
