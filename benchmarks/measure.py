@@ -37,7 +37,7 @@ def medians(commands: dict[str, Sequence[str | Path]], rounds: int) -> dict[str,
     return {name: sorted(each[name] for each in costs)[rounds // 2] for name in commands}
 
 
-def analyze_command(source: Path, output: Path) -> list[str | Path]:
+def analyze_command(source: str | Path, output: Path) -> list[str | Path]:
     return [sys.executable, "-m", "emoflow", "analyze", source, "--device", "cpu", "-o", output]
 
 

@@ -1,4 +1,4 @@
-"""The record: a conversation or an analysis as one JSON object. See docs/formats.md."""
+"""The record: a conversation or an analysis as one JSON object. See docs/records.md."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,0 +1,76 @@
+"""The model card's scores, from the installed command. Usage: quality.py valid|test [MODEL]."""
+
+import re
+import subprocess
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from measure import analyze_command, saved
+
+import emoflow
+
+SUPPORT = Path(__file__).parent / "support.jsonl"
+SCORES = (
+    "weighted_f1_6",
+    "weighted_f1_4",
+    "pair_f1",
+    "emotion_f1",
+    "shift_f1",
+    "core_f1",
+    "segment_f1",
+    "span_strict_f1",
+    "span_proportional_f1",
+)
+
+
+def unpunctuated(gold: emoflow.Analysis) -> emoflow.Analysis:
+    """In lower case with no punctuation, as speech recognisers write. Spans are dropped."""
+    words = (re.findall(r"\w+(?:['’]\w+)*", u.text.lower()) for u in gold.utterances)
+    return replace(
+        gold,
+        utterances=tuple(
+            replace(u, text=" ".join(own)) for u, own in zip(gold.utterances, words, strict=True)
+        ),
+        triplets=tuple(replace(triplet, span=None, span_text=None) for triplet in gold.triplets),
+    )
+
+
+def scored(gold: str | Path, model: str, folder: Path) -> dict[str, Any]:
+    output = folder / "out.jsonl"
+    subprocess.run([*analyze_command(gold, output), "--model", model], check=True)
+    return emoflow.evaluate(gold, output)
+
+
+def show(title: str, scores: dict[str, Any]) -> None:
+    low, high = scores["intervals"]["weighted_f1_6"]
+    labels = scores["per_utterance_label"]
+    print(f"\n{title}")
+    print(*(f"  {name} {scores[name]:.1f}" for name in SCORES if name in scores), sep="")
+    print(f"  6 Avg's 95% interval {low:.1f} to {high:.1f}")
+    print(*(f"  {name} {own['f1']:.1f}" for name, own in scores["per_emotion"].items()), sep="")
+    print(f"  neutral utterances given an emotion {100 - labels['neutral']['recall']:.0f}%")
+    print(f"  angry utterances found {labels['anger']['recall']:.0f}%")
+
+
+def main(folder: Path, split: str, model: str = "base-en") -> None:
+    natural = f"ecf-natural:{split}"
+    sets: dict[str, str | Path] = {
+        "ECF": f"ecf:{split}",
+        "ECF in natural spelling": natural,
+        "ECF in lower case, no punctuation": saved(
+            folder / "lower.jsonl", map(unpunctuated, emoflow.read(natural))
+        ),
+        "RECCON": f"reccon:{split}",
+    }
+    if split == "test":
+        sets["Support and workplace talk, model-labelled"] = SUPPORT
+    for title, gold in sets.items():
+        show(title, scored(gold, model, folder))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch), *sys.argv[1:])
