@@ -2,6 +2,7 @@ import pytest
 
 from emoflow import InputError, from_record
 from emoflow.core.answer import Answer
+from emoflow.core.emotions import LABELS
 from emoflow.datasets import splits
 from emoflow.datasets.respell import respell
 
@@ -19,6 +20,15 @@ def test_ecf_has_its_published_sizes(data, name, conversations, triplets):
 @pytest.mark.parametrize(("name", "size"), [("reccon:test", 225), ("mecad:valid", 126)])
 def test_other_sizes(data, name, size):
     assert len(splits.labelled(splits.load(name))) == size
+
+
+def test_goemotions_is_its_comments_of_one_label(data):
+    rows = (data / "goemotions" / "dev.tsv").read_text().splitlines()
+    comments = list(splits.load("goemotions:valid"))
+    assert [c.id for c in comments] == [
+        id for _, labels, id in (row.split("\t") for row in rows) if labels.isdigit()
+    ]
+    assert {emotion for comment in comments for emotion in comment.emotions} == set(LABELS)
 
 
 def test_natural_spelling_keeps_ecfs_labels_and_nearly_all_spans(data):

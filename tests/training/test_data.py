@@ -33,7 +33,9 @@ def records(*texts):
 )
 def test_near_copies_of_valid_are_dropped_and_counted(saved, caplog, held_out, copy, other):
     train, valid = saved(records(copy, other), "train"), saved(records(held_out), "valid")
-    (kept, (described,)), _ = load_data(Data(train=str(train), valid=str(valid)))
+    sets = load_data(Data(train=str(train), messages=str(train), valid=str(valid)))
+    kept, (described,) = sets.train
+    assert sets.messages.analyses == kept
     assert ["|".join(u.text for u in analysis.utterances) for analysis in kept] == [other]
     assert described.conversations == 1
     assert "left out copies of valid or test conversations: 1" in caplog.text
@@ -43,15 +45,15 @@ def test_an_overlap_must_be_declared():
     same = {"train": str(LABELLED), "valid": str(LABELLED)}
     with pytest.raises(emoflow.InputError, match=r"data\.allow_overlap=true"):
         load_data(Data(**same))
-    assert len(load_data(Data(**same, allow_overlap=True))[0].analyses) == 6
+    assert len(load_data(Data(**same, allow_overlap=True)).train.analyses) == 6
 
 
 def test_a_named_corpus_has_its_test_split_held_out_too(data):
-    train, _ = load_data(Data(train="reccon:train", valid=str(LABELLED)))
+    train = load_data(Data(train="reccon:train", valid=str(LABELLED))).train
     assert len(train.analyses) == 834 - 36
 
 
 def test_a_file_that_holds_the_test_split_loses_it(data):
     whole = str(data / "semeval" / "Subtask_1_train.json")
-    train, _ = load_data(Data(train=whole, valid="ecf:valid"))
+    train = load_data(Data(train=whole, valid="ecf:valid")).train
     assert {a.id for a in train.analyses} < {a.id for a in emoflow.read("ecf:train")}

@@ -1,13 +1,14 @@
 import json
 
 import pytest
+import torch
 
 import emoflow
 from emoflow.training.encoder import trainer
 from emoflow.training.recipe import load_recipe
 from tests.paths import LABELLED, PARCEL
 
-SHORT = ["train.epochs=3"]
+SHORT = ["train.epochs=3", "train.averaged=0.9", f"data.messages={LABELLED}"]
 
 
 def test_a_trained_folder_loads_and_has_learnt_its_data(tiny_model, tiny_recipe, cli, tmp_path):
@@ -61,6 +62,30 @@ def test_a_resumed_run_equals_an_unbroken_one(
     assert not (tmp_path / "checkpoint.safetensors").exists()
 
 
+def test_the_mean_of_the_last_weights_stands_for_selection(tiny_recipe, tmp_path, monkeypatch):
+    after_step, validated = [], {}
+    step, validate = trainer._step, trainer._validate
+
+    def weights(state):
+        return torch.cat([p.detach().flatten() for p in state.network.trainable().values()])
+
+    def stepping(state, *rest):
+        loss = step(state, *rest)
+        after_step.append(weights(state))
+        return loss
+
+    def validating(state, model, valid_set, title):
+        validated[title] = weights(state), len(after_step)
+        validate(state, model, valid_set, title)
+
+    monkeypatch.setattr(trainer, "_step", stepping)
+    monkeypatch.setattr(trainer, "_validate", validating)
+    trainer.train(load_recipe(tiny_recipe, ["train.epochs=4", "train.averaged=0.5"]), tmp_path)
+    _, half = validated["epoch 2"]
+    mean, _ = validated["the mean of the last weights"]
+    torch.testing.assert_close(mean, torch.stack(after_step[half:]).mean(0))
+
+
 def test_the_seed_matters(tiny_recipe, tmp_path, unbroken):
     other = trainer.train(load_recipe(tiny_recipe, [*SHORT, "seed=2"]), tmp_path)
     assert other.weights_sha256 != unbroken.weights_sha256
@@ -88,6 +113,8 @@ def test_a_finished_model_is_never_overwritten(tiny_recipe, tiny_model, cli):
         ("train.epochs=0", "train.epochs"),
         ("train.epochs=many", "Expected `int`, got `str`"),
         ("name.first=a", "name is not a section"),
+        ("data.messages_drawn.rage=5", "messages_drawn has"),
+        ("data.masked_tokens=0.1", "has no <mask> token"),
         ("version=2", "upgrade emoflow"),
         ("layout.window_tokens=100", "must hold both contexts"),
         ("layout.window_tokens=600", "reads 512 tokens"),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from emoflow.core.conversation import Analysis, Conversation, Triplet
+from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance
 from emoflow.core.errors import InputError, shown
 from emoflow.datasets.respell import respell
 from emoflow.datasets.sources import verified_path
@@ -47,6 +47,17 @@ def _ecf_natural(split: str) -> Iterator[Analysis]:
         yield respell(conversation, [meld.get(m.meta.get("clip", ""), u.text) for u, m in turns])
 
 
+def _goemotions(split: str) -> Iterator[Analysis]:
+    """Each comment that has one label, as a conversation of one utterance with no cause."""
+    labels = verified_path("goemotions/labels.txt").read_text(encoding="utf-8").split()
+    path = verified_path(f"goemotions/{'dev' if split == 'valid' else split}.tsv")
+    with path.open(encoding="utf-8", newline="") as file:
+        for text, numbers, id in csv.reader(file, delimiter="\t"):
+            if "," not in numbers:
+                comment = Utterance(id=1, text=text, emotion=labels[int(numbers)])
+                yield Analysis(id=id, utterances=(comment,), triplets=())
+
+
 class _Corpus(NamedTuple):
     splits: tuple[str, ...]
     load: Callable[[str], Iterable[Analysis]]
@@ -57,6 +68,7 @@ _CORPORA = {
     "ecf": _Corpus(_ALL, _ecf),
     "ecf-natural": _Corpus(_ALL, _ecf_natural),
     "reccon": _Corpus(_ALL, lambda split: _published(f"reccon/dailydialog_{split}.json")),
+    "goemotions": _Corpus(_ALL, _goemotions),
     "mecad": _Corpus(_ALL[1:], lambda split: _published(f"mecad/{split}_data_pair.json")),
 }
 SPLITS = tuple(f"{name}:{split}" for name, corpus in _CORPORA.items() for split in corpus.splits)

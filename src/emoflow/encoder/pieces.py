@@ -48,6 +48,7 @@ class Vocabulary:
         tokenizer.normalizer = normalizers.Sequence(steps)
         self._tokenizer = tokenizer
         self.start, self.separator = tokenizer.encode("").ids
+        self.mask: int | None = tokenizer.token_to_id("<mask>")
         self.speaker_tags = [self._tag(letter) for letter in string.ascii_uppercase]
         self.unknown_speaker_tag = self._tag("?")
         self.turn_overhead = 1 + max(map(len, [*self.speaker_tags, self.unknown_speaker_tag]))

@@ -22,20 +22,29 @@ class Labelled(NamedTuple):
     """What the manifest says of each set."""
 
 
-def load_data(data: Data) -> tuple[Labelled, Labelled]:
-    """The train and valid conversations. Those in train that copy a held-out one are dropped."""
-    train, valid = _load(data.train), _load(data.valid)
+class Sets(NamedTuple):
+    train: Labelled
+    messages: Labelled
+    valid: Labelled
+
+
+def load_data(data: Data) -> Sets:
+    """The recipe's conversations. Those to train on that copy a held-out one are dropped."""
+    train, messages, valid = _load(data.train), _load(data.messages), _load(data.valid)
     if not data.allow_overlap:
         others = dict.fromkeys(other for name in train | valid for other in splits.held_out(name))
         sets = valid | _load(tuple(name for name in others if name not in valid))
         held_out = HeldOut(analysis for analyses in sets.values() for analysis in analyses)
-        train = {name: _without_copies(name, found, held_out) for name, found in train.items()}
+        train, messages = (
+            {name: _without_copies(name, found, held_out) for name, found in named.items()}
+            for named in (train, messages)
+        )
     if not any(train.values()):
         raise InputError(
             "all of data.train copies valid or test conversations; keep some apart for"
             " data.valid, or declare it with --set data.allow_overlap=true"
         )
-    return _joined(train), _joined(valid)
+    return Sets(_joined(train), _joined(messages), _joined(valid))
 
 
 def _load(names: str | tuple[str, ...]) -> dict[str, list[Analysis]]:

@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from emoflow.core.emotions import LABELS
 from emoflow.core.errors import InputError, at, shown
-from emoflow.encoder.manifest import Layout, Positive, Share
+from emoflow.encoder.manifest import Count, Layout, Positive, Share
 from emoflow.formats.files import open_document
 
 VERSION = 1
@@ -31,7 +32,18 @@ class Data(_Section, frozen=True, kw_only=True):
     """The share shown in lower case, most of them without punctuation."""
     tidy_spacing: Share = 0.0
     """The share of the others shown with no space before punctuation."""
+    masked_tokens: Share = 0.0
+    """The share of tokens hidden behind the encoder's mask token."""
+    messages: str | tuple[str, ...] = ()
+    """Utterances that teach emotions alone, with no context and no cause."""
+    messages_drawn: dict[str, Count] = {}
+    """How many of them each epoch draws, by label. With none given, it takes them all."""
     allow_overlap: bool = False
+
+    def __post_init__(self) -> None:
+        for label in self.messages_drawn:
+            if label not in LABELS:
+                raise ValueError(f"messages_drawn has {shown(label)}; use {', '.join(LABELS)}")
 
 
 class Architecture(_Section, frozen=True, kw_only=True):
@@ -51,6 +63,8 @@ class Schedule(_Section, frozen=True, kw_only=True):
     head_learning_rate: Rate = 1e-3
     warmup: Share = 0.06
     weight_decay: Weight = 0.01
+    averaged: Share = 0.0
+    """The weights are averaged over this last share of the run; valid says if the mean is kept."""
     class_balance: Share = 0.0
     """A label's loss is weighted by its share of the training data to the power of minus this."""
     cause_weight: Weight = 0.5

@@ -16,7 +16,8 @@ CHECKPOINT_FILE = "checkpoint.safetensors"
 
 
 class Best(msgspec.Struct, frozen=True):
-    epoch: int
+    title: str
+    """Which weights these are, such as "epoch 2"."""
     threshold: float
     scores: dict[str, float]
 
@@ -25,6 +26,7 @@ class Progress(msgspec.Struct):
     run: str
     """A digest of the recipe and the data: only the same run may resume."""
     step: int = 0
+    averaged_steps: int = 0
     best: Best | None = None
 
 
@@ -34,9 +36,17 @@ class State:
         self.optimizer = optimizer
         self.progress = Progress(run)
         self.best_weights: dict[str, Tensor] = {}
+        self.mean_weights: dict[str, Tensor] = {}
+
+    def add_to_mean(self) -> None:
+        self.progress.averaged_steps += 1
+        for name, parameter in self.network.trainable().items():
+            now = parameter.detach().to("cpu", copy=True)
+            self.mean_weights.setdefault(name, now).lerp_(now, 1 / self.progress.averaged_steps)
 
     def save(self, path: Path) -> None:
         tensors = {f"best/{name}": value for name, value in self.best_weights.items()}
+        tensors |= {f"mean/{name}": value for name, value in self.mean_weights.items()}
         for name, parameter in self.network.trainable().items():
             tensors[f"now/{name}"] = parameter.detach()
         for index, moments in self.optimizer.state_dict()["state"].items():
@@ -62,5 +72,6 @@ class State:
         self.progress = progress
         self.network.assign(groups.pop("now"))
         self.best_weights = groups.pop("best", {})
+        self.mean_weights = groups.pop("mean", {})
         moments = {int(index): values for index, values in groups.items()}
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})

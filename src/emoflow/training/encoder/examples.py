@@ -3,15 +3,18 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from emoflow.core.conversation import Analysis, Triplet
 from emoflow.core.emotions import LABELS, NEUTRAL
+from emoflow.core.errors import InputError
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.network import reach, relation
 from emoflow.encoder.pieces import Piece, Vocabulary
 from emoflow.encoder.windows import Window, windows
+from emoflow.training.data import Sets
+from emoflow.training.messages import strung
 from emoflow.training.noise import varied
 from emoflow.training.recipe import Recipe
 
@@ -78,14 +81,32 @@ def _tokens(triplet: Triplet, piece: Piece) -> list[int]:
     return [i for i, (a, b) in enumerate(piece.offsets.tolist()) if a < end and b > start]
 
 
+def masked(example: Example, share: float, mask: int, generator: random.Random) -> Example:
+    """With a share of the text's tokens hidden. Speakers' tags and separators stay."""
+    window = example.window
+    ids = window.ids.copy()
+    for index in range(len(window.pieces)):
+        own = ids[window.text_tokens(index)]
+        own[[generator.random() < share for _ in own]] = mask
+    return replace(example, window=replace(window, ids=ids))
+
+
 def epoch_batches(
-    analyses: Sequence[Analysis], vocabulary: Vocabulary, recipe: Recipe, epoch: int
+    sets: Sets, vocabulary: Vocabulary, recipe: Recipe, epoch: int
 ) -> list[list[Example]]:
     """Batches of windows of about one length, so that little of a step goes on padding."""
     generator = random.Random(f"{recipe.seed}/{epoch}")
     drawn: list[Example] = []
-    for analysis in analyses:
-        drawn += examples(varied(analysis, recipe.data, generator), vocabulary, recipe.layout)
+    data = recipe.data
+    for analysis in sets.train.analyses:
+        drawn += examples(varied(analysis, data, generator), vocabulary, recipe.layout)
+    for analysis in strung(sets.messages.analyses, data.messages_drawn, generator):
+        found = examples(varied(analysis, data, generator), vocabulary, recipe.layout)
+        drawn += (replace(example, pairs=[]) for example in found)
+    if share := data.masked_tokens:
+        if vocabulary.mask is None:
+            raise InputError(f"{recipe.model.base} has no <mask> token; set data.masked_tokens=0")
+        drawn = [masked(example, share, vocabulary.mask, generator) for example in drawn]
     generator.shuffle(drawn)
     batches: list[list[Example]] = []
     for first in range(0, len(drawn), _POOL):

@@ -17,7 +17,7 @@ from emoflow.encoder.manifest import MANIFEST_FILE, WEIGHTS_FILE, Manifest, Thre
 from emoflow.encoder.model import EncoderModel
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.storage import replacing
-from emoflow.training.data import load_data
+from emoflow.training.data import Sets, load_data
 from emoflow.training.encoder.checkpoint import CHECKPOINT_FILE, Best, State
 from emoflow.training.encoder.examples import Example, epoch_batches
 from emoflow.training.encoder.loss import Objective, batch_loss
@@ -37,7 +37,8 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         raise InputError(f"{folder} already holds a model; choose another folder with -o")
     device = choose_device(recipe.train.device)
     dtype = choose_dtype(recipe.train.precision, device)
-    (train_set, trained_on), (valid_set, chosen_on) = load_data(recipe.data)
+    sets = load_data(recipe.data)
+    trained_on, chosen_on = sets.train.described + sets.messages.described, sets.valid.described
     pinned, base_folder = base.pin(recipe.model.base, recipe.model.revision)
     folder.mkdir(parents=True, exist_ok=True)
 
@@ -52,9 +53,9 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
     if checkpoint.exists():
         state.resume(checkpoint)
         log.info("resuming after step %d", state.progress.step)
-    log.info("training on %d conversations (%s, %s)", len(train_set), device, dtype)
+    log.info("training on %d conversations (%s, %s)", len(sets.train.analyses), device, dtype)
     vocabulary = Vocabulary(base_folder / base.TOKENIZER_FILE)
-    best = _fit(state, recipe, vocabulary, (train_set, valid_set), checkpoint)
+    best = _fit(state, recipe, vocabulary, sets, checkpoint)
 
     weights = save(state.best_weights)
     manifest = Manifest(
@@ -79,7 +80,7 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         with replacing(folder / name) as draft:
             draft.write_bytes(content)
     checkpoint.unlink()
-    log.info("kept epoch %d in %s", best.epoch, folder)
+    log.info("kept %s in %s", best.title, folder)
     return manifest
 
 
@@ -93,18 +94,13 @@ def _optimizer(network: TorchNetwork, schedule: Schedule) -> torch.optim.Optimiz
 
 
 def _fit(
-    state: State,
-    recipe: Recipe,
-    vocabulary: Vocabulary,
-    splits: tuple[Sequence[Analysis], Sequence[Analysis]],
-    checkpoint: Path,
+    state: State, recipe: Recipe, vocabulary: Vocabulary, sets: Sets, checkpoint: Path
 ) -> Best:
-    train_set, valid_set = splits
     model = EncoderModel(recipe.name, vocabulary, state.network, recipe.layout, threshold=0)
-    objective = Objective.of(recipe.train, train_set)
+    objective = Objective.of(recipe.train, sets.train.analyses)
     step = 0
     for epoch in range(1, recipe.train.epochs + 1):
-        batches = epoch_batches(train_set, vocabulary, recipe, epoch)
+        batches = epoch_batches(sets, vocabulary, recipe, epoch)
         if not batches:
             raise InputError("data.train has no text; give conversations with something said")
         done = min(state.progress.step - step, len(batches))
@@ -123,9 +119,12 @@ def _fit(
                 bar.update()
                 if index + 1 == len(batches):
                     bar.close()
-                    _validate(state, model, valid_set, epoch)
+                    _validate(state, model, sets.valid.analyses, f"epoch {epoch}")
                 if index + 1 == len(batches) or (index + 1) % recipe.train.checkpoint_steps == 0:
                     state.save(checkpoint)
+    if state.mean_weights:
+        state.network.assign(state.mean_weights)
+        _validate(state, model, sets.valid.analyses, "the mean of the last weights")
     assert state.progress.best is not None
     return state.progress.best
 
@@ -149,16 +148,18 @@ def _step(
     state.optimizer.step()
     state.optimizer.zero_grad()
     state.progress.step += 1
+    if elapsed > 1 - recipe.train.averaged:
+        state.add_to_mean()
     return loss.item()
 
 
-def _validate(state: State, model: EncoderModel, valid_set: Sequence[Analysis], epoch: int) -> None:
+def _validate(state: State, model: EncoderModel, valid_set: Sequence[Analysis], title: str) -> None:
     state.network.eval()
     threshold, scores = choose_threshold(model, valid_set)
     score, best = scores["weighted_f1_6"], state.progress.best
-    log.info("epoch %d: valid 6 Avg %.2f at threshold %.2f", epoch, score, threshold)
+    log.info("%s: valid 6 Avg %.2f at threshold %.2f", title, score, threshold)
     if best is None or score >= best.scores["weighted_f1_6"]:
-        state.progress.best = Best(epoch, threshold, scores)
+        state.progress.best = Best(title, threshold, scores)
         state.best_weights = {
             name: parameter.detach().to("cpu", torch.float16)
             for name, parameter in state.network.trainable().items()
