@@ -7,7 +7,7 @@ import emoflow
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.training.data import Labelled, Sets
-from emoflow.training.encoder.examples import epoch_batches, examples, masked
+from emoflow.training.encoder.examples import epoch_batches, examples, gold_targets, masked
 from emoflow.training.messages import strung
 from emoflow.training.recipe import load_recipe
 from tests.paths import LABELLED
@@ -34,14 +34,14 @@ def test_a_draw_takes_the_labels_that_it_names_as_far_as_they_last():
 
 def test_messages_teach_nothing_of_causes(tiny_recipe, vocabulary):
     some, none = Labelled(ANALYSES, ()), Labelled([], ())
-    batches = epoch_batches(Sets(none, some, none), vocabulary, load_recipe(tiny_recipe), 1)
+    batches = epoch_batches(Sets(none, some, none), [], vocabulary, load_recipe(tiny_recipe), 1)
     drawn = [example for batch in batches for example in batch]
-    assert sum(len(example.labels) for example in drawn) >= SAID.total()
+    assert sum(len(example.targets) for example in drawn) >= SAID.total()
     assert not any(example.pairs for example in drawn)
 
 
 def test_only_the_text_is_masked(vocabulary):
-    example = next(examples(ANALYSES[0], vocabulary, Layout()))
+    example = next(examples(ANALYSES[0], gold_targets(ANALYSES[0]), vocabulary, Layout()))
     window = example.window
     hidden = masked(example, 1.0, -1, random.Random(0)).window.ids
     text = [window.text_tokens(index) for index in range(len(window.pieces))]

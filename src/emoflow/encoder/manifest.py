@@ -74,6 +74,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     weights_sha256: str
     trained_on: tuple[TrainingSet, ...]
     chosen_on: tuple[TrainingSet, ...]
+    taught_by: str | None = None
     valid_scores: dict[str, float]
 
     def to_json(self) -> bytes:

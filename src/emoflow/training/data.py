@@ -11,7 +11,7 @@ from emoflow.core.errors import InputError
 from emoflow.datasets import splits
 from emoflow.datasets.overlap import HeldOut
 from emoflow.encoder.manifest import TrainingSet
-from emoflow.training.recipe import Data
+from emoflow.training.recipe import Data, listed
 
 log = logging.getLogger(__name__)
 
@@ -48,8 +48,7 @@ def load_data(data: Data) -> Sets:
 
 
 def _load(names: str | tuple[str, ...]) -> dict[str, list[Analysis]]:
-    each = [names] if isinstance(names, str) else names
-    return {name: splits.labelled(splits.load(name)) for name in each}
+    return {name: splits.labelled(splits.load(name)) for name in listed(names)}
 
 
 def _without_copies(name: str, analyses: Sequence[Analysis], held_out: HeldOut) -> list[Analysis]:

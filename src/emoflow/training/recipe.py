@@ -74,6 +74,17 @@ class Schedule(_Section, frozen=True, kw_only=True):
     checkpoint_steps: Positive = 50
 
 
+class Teacher(_Section, frozen=True, kw_only=True):
+    """A larger model, trained first, whose view of each utterance softens the gold label."""
+
+    weight: Share = 0.5
+    """Its share of the target, beside the gold label's."""
+    temperature: Annotated[float, msgspec.Meta(ge=0.1, le=10)] = 1.0
+    data: Data
+    model: Architecture = Architecture()
+    train: Schedule = Schedule()
+
+
 class Recipe(_Section, frozen=True, kw_only=True):
     version: int = VERSION
     family: Literal["encoder"] = "encoder"
@@ -86,6 +97,11 @@ class Recipe(_Section, frozen=True, kw_only=True):
     model: Architecture = Architecture()
     layout: Layout = Layout()
     train: Schedule = Schedule()
+    teacher: Teacher | msgspec.UnsetType = msgspec.UNSET
+
+
+def listed(inputs: str | tuple[str, ...]) -> tuple[str, ...]:
+    return (inputs,) if isinstance(inputs, str) else inputs
 
 
 def load_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:

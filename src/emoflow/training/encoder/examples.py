@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from emoflow.core.conversation import Analysis, Triplet
 from emoflow.core.emotions import LABELS, NEUTRAL
 from emoflow.core.errors import InputError
 from emoflow.encoder.manifest import Layout
-from emoflow.encoder.network import reach, relation
+from emoflow.encoder.network import Floats, reach, relation
 from emoflow.encoder.pieces import Piece, Vocabulary
 from emoflow.encoder.windows import Window, windows
 from emoflow.training.data import Sets
@@ -35,12 +37,20 @@ class Pair(NamedTuple):
 @dataclass(frozen=True)
 class Example:
     window: Window
-    labels: list[int]
-    """Of the scored pieces."""
+    targets: Floats
+    """For each scored piece, the probabilities of the labels that the model should give."""
     pairs: list[Pair]
 
 
-def examples(analysis: Analysis, vocabulary: Vocabulary, layout: Layout) -> Iterator[Example]:
+def gold_targets(analysis: Analysis) -> Floats:
+    """A row for each utterance, with all its probability on the gold label."""
+    labels = [LABELS.index(emotion) for emotion in analysis.emotions]
+    return np.eye(len(LABELS), dtype=np.float32)[labels]
+
+
+def examples(
+    analysis: Analysis, targets: Floats, vocabulary: Vocabulary, layout: Layout
+) -> Iterator[Example]:
     """Only utterances with an emotion teach the pair head: it learns P(cause | emotion)."""
     emotions = analysis.emotions
     causes: defaultdict[int, list[Triplet]] = defaultdict(list)
@@ -48,14 +58,12 @@ def examples(analysis: Analysis, vocabulary: Vocabulary, layout: Layout) -> Iter
         causes[triplet.emotion_id].append(triplet)
     pieces = list(vocabulary.pieces(analysis.utterances, layout.piece_tokens))
     for window in windows(pieces, vocabulary, layout):
-        labels = []
+        ids = [window.pieces[index].utterance.id for index in window.scored]
         pairs: list[Pair] = []
-        for index in window.scored:
-            id = window.pieces[index].utterance.id
-            labels.append(LABELS.index(emotions[id - 1]))
+        for index, id in zip(window.scored, ids, strict=True):
             if emotions[id - 1] != NEUTRAL:
                 pairs += _pairs(window, index, causes[id], layout)
-        yield Example(window, labels, pairs)
+        yield Example(window, targets[[id - 1 for id in ids]], pairs)
 
 
 def _pairs(
@@ -92,16 +100,20 @@ def masked(example: Example, share: float, mask: int, generator: random.Random) 
 
 
 def epoch_batches(
-    sets: Sets, vocabulary: Vocabulary, recipe: Recipe, epoch: int
+    sets: Sets, targets: Sequence[Floats], vocabulary: Vocabulary, recipe: Recipe, epoch: int
 ) -> list[list[Example]]:
-    """Batches of windows of about one length, so that little of a step goes on padding."""
+    """Batches of windows of about one length, so that little of a step goes on padding.
+
+    `targets` has an entry for each conversation of `sets.train`.
+    """
     generator = random.Random(f"{recipe.seed}/{epoch}")
     drawn: list[Example] = []
     data = recipe.data
-    for analysis in sets.train.analyses:
-        drawn += examples(varied(analysis, data, generator), vocabulary, recipe.layout)
+    for analysis, own in zip(sets.train.analyses, targets, strict=True):
+        drawn += examples(varied(analysis, data, generator), own, vocabulary, recipe.layout)
     for analysis in strung(sets.messages.analyses, data.messages_drawn, generator):
-        found = examples(varied(analysis, data, generator), vocabulary, recipe.layout)
+        own = gold_targets(analysis)
+        found = examples(varied(analysis, data, generator), own, vocabulary, recipe.layout)
         drawn += (replace(example, pairs=[]) for example in found)
     if share := data.masked_tokens:
         if vocabulary.mask is None:

@@ -46,7 +46,7 @@ def batch_loss(network: TorchNetwork, batch: Sequence[Example], objective: Objec
         _window_loss(network.heads, tokens[: len(example.window.ids)], example, objective)
         for tokens, example in zip(encoded, batch, strict=True)
     ]
-    return torch.stack(losses).sum() / sum(len(example.labels) for example in batch)
+    return torch.stack(losses).sum() / sum(len(example.targets) for example in batch)
 
 
 def _window_loss(heads: Heads, tokens: Tensor, example: Example, objective: Objective) -> Tensor:
@@ -55,8 +55,8 @@ def _window_loss(heads: Heads, tokens: Tensor, example: Example, objective: Obje
 
     window = example.window
     logits, as_emotion, as_cause, keys = heads.read(tokens, tensor(window.pooling()))
-    labels, weights = tensor(example.labels), tensor(objective.label_weights)
-    loss = cross_entropy(logits[list(window.scored)], labels, weights, reduction="sum")
+    targets, weights = tensor(example.targets), tensor(objective.label_weights)
+    loss = cross_entropy(logits[list(window.scored)], targets, weights, reduction="sum")
     if not example.pairs:
         return loss
 

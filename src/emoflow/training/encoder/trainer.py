@@ -13,22 +13,25 @@ from tqdm import tqdm
 from emoflow.core.conversation import Analysis
 from emoflow.core.errors import InputError
 from emoflow.encoder import base
-from emoflow.encoder.manifest import MANIFEST_FILE, WEIGHTS_FILE, Manifest, Thresholds
+from emoflow.encoder.manifest import MANIFEST_FILE, WEIGHTS_FILE, Manifest, ModelFolder, Thresholds
 from emoflow.encoder.model import EncoderModel
+from emoflow.encoder.network import Floats
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.storage import replacing
 from emoflow.training.data import Sets, load_data
 from emoflow.training.encoder.checkpoint import CHECKPOINT_FILE, Best, State
-from emoflow.training.encoder.examples import Example, epoch_batches
+from emoflow.training.encoder.examples import Example, epoch_batches, gold_targets
 from emoflow.training.encoder.loss import Objective, batch_loss
 from emoflow.training.encoder.network import TorchNetwork
 from emoflow.training.encoder.selection import choose_threshold
+from emoflow.training.encoder.teacher import softened_targets, teacher_recipe
 from emoflow.training.hardware import choose_device, choose_dtype
-from emoflow.training.recipe import Recipe, Schedule
+from emoflow.training.recipe import Recipe, Schedule, load_recipe
 
 log = logging.getLogger(__name__)
 
 RECIPE_FILE = "recipe.toml"
+TEACHER_FOLDER = "teacher"
 
 
 def train(recipe: Recipe, folder: Path) -> Manifest:
@@ -47,7 +50,9 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
     positions = network.config.max_position_embeddings - network.config.pad_token_id - 1
     if recipe.layout.window_tokens > positions:
         raise InputError(f"{pinned.name} reads {positions} tokens; lower layout.window_tokens")
-    run = msgspec.json.encode((recipe, pinned.sha256, trained_on, chosen_on))
+    teacher = _trained_teacher(recipe, folder / TEACHER_FOLDER)
+    taught_by = teacher.name if teacher else None
+    run = msgspec.json.encode((recipe, pinned.sha256, trained_on, chosen_on, taught_by))
     state = State(hashlib.sha256(run).hexdigest(), network, _optimizer(network, recipe.train))
     checkpoint = folder / CHECKPOINT_FILE
     if checkpoint.exists():
@@ -55,7 +60,11 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         log.info("resuming after step %d", state.progress.step)
     log.info("training on %d conversations (%s, %s)", len(sets.train.analyses), device, dtype)
     vocabulary = Vocabulary(base_folder / base.TOKENIZER_FILE)
-    best = _fit(state, recipe, vocabulary, sets, checkpoint)
+    if teacher and recipe.teacher:
+        targets = softened_targets(sets.train.analyses, teacher, recipe.teacher)
+    else:
+        targets = [gold_targets(analysis) for analysis in sets.train.analyses]
+    best = _fit(state, recipe, vocabulary, sets, targets, checkpoint)
 
     weights = save(state.best_weights)
     manifest = Manifest(
@@ -69,6 +78,7 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         weights_sha256=hashlib.sha256(weights).hexdigest(),
         trained_on=trained_on,
         chosen_on=chosen_on,
+        taught_by=taught_by,
         valid_scores=best.scores,
     )
     # The manifest comes last: a folder that has one is whole.
@@ -84,6 +94,18 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
     return manifest
 
 
+def _trained_teacher(recipe: Recipe, folder: Path) -> ModelFolder | None:
+    own = teacher_recipe(recipe)
+    if own is None:
+        return None
+    if not (folder / MANIFEST_FILE).exists():
+        log.info("training the teacher first")
+        train(own, folder)
+    elif load_recipe(folder / RECIPE_FILE) != own:
+        raise InputError(f"{folder} holds another recipe's teacher; choose another folder with -o")
+    return ModelFolder.open(folder)
+
+
 def _optimizer(network: TorchNetwork, schedule: Schedule) -> torch.optim.Optimizer:
     adapter = [parameter for parameter in network.base.parameters() if parameter.requires_grad]
     groups = [
@@ -94,13 +116,18 @@ def _optimizer(network: TorchNetwork, schedule: Schedule) -> torch.optim.Optimiz
 
 
 def _fit(
-    state: State, recipe: Recipe, vocabulary: Vocabulary, sets: Sets, checkpoint: Path
+    state: State,
+    recipe: Recipe,
+    vocabulary: Vocabulary,
+    sets: Sets,
+    targets: Sequence[Floats],
+    checkpoint: Path,
 ) -> Best:
     model = EncoderModel(recipe.name, vocabulary, state.network, recipe.layout, threshold=0)
     objective = Objective.of(recipe.train, sets.train.analyses)
     step = 0
     for epoch in range(1, recipe.train.epochs + 1):
-        batches = epoch_batches(sets, vocabulary, recipe, epoch)
+        batches = epoch_batches(sets, targets, vocabulary, recipe, epoch)
         if not batches:
             raise InputError("data.train has no text; give conversations with something said")
         done = min(state.progress.step - step, len(batches))
