@@ -3,6 +3,9 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import emoflow.encoder  # noqa: F401  # It turns off ONNX Runtime's telemetry, so it comes first.
+
+# isort: split
 import numpy as np
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper

@@ -55,6 +55,14 @@ def test_a_later_run_needs_neither_the_base_model_nor_the_hub(copied):
     assert not {"huggingface_hub", "onnx", "torch"} & set(modules)
 
 
+def test_onnx_runtime_keeps_no_device_id_or_events(tiny_model, cache, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    bare = {"HOME": str(home), "EMOFLOW_CACHE": str(cache.parent)}
+    command = [sys.executable, "-m", "emoflow", "analyze", PARCEL, "--model", tiny_model]
+    subprocess.run(command, env=bare, capture_output=True, check=True)
+    assert list(home.rglob("*")) == []
+
+
 def test_no_connection_on_a_first_run_is_one_line(tmp_path, cache):
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub")}
     command = [sys.executable, "-m", "emoflow", "analyze", PARCEL]
