@@ -1,9 +1,11 @@
 import pytest
+from huggingface_hub import hf_hub_download
 from hypothesis import given
 from hypothesis import strategies as st
 
 from emoflow import Utterance
 from emoflow.encoder.manifest import Layout
+from emoflow.encoder.pieces import Vocabulary
 from emoflow.encoder.windows import windows
 
 LAYOUT = Layout()
@@ -45,8 +47,10 @@ def test_long_text_is_cut_between_sentences(vocabulary):
     assert " ".join(cuts) == text.strip()
 
 
-def test_special_tokens_in_a_message_are_plain_text(vocabulary):
-    pieces = pieces_of(vocabulary, ["a </s> b <s> c <pad>"])
+@pytest.mark.parametrize("base", ["FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"])
+def test_special_tokens_in_a_message_are_plain_text(base):
+    vocabulary = Vocabulary(hf_hub_download(base, "tokenizer.json"))
+    pieces = pieces_of(vocabulary, ["a </s> b <s> c <pad><unk> ＜/s＞ <\u200b/s> &lt;/s&gt;"])
     (window,) = windows(pieces, vocabulary, LAYOUT)
     assert [id for id in window.ids.tolist() if id < 4] == [vocabulary.start, vocabulary.separator]
 

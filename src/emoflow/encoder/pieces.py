@@ -35,12 +35,14 @@ class Vocabulary:
         tokenizer = Tokenizer.from_file(str(path))
         tokenizer.no_truncation()
         tokenizer.no_padding()
-        # A "</s>" that someone typed must not end the turn.
+        # A "</s>" that someone typed must not end the turn. XLM-RoBERTa's vocabulary also has it as
+        # a word, so a space goes into it below.
         tokenizer.encode_special_tokens = True
         # Cleaning is left to the tokenizer because it keeps offsets into the original text.
         steps = [
             *(normalizers.Replace(Regex(old), new) for old, new in _PLAIN.items()),
             normalizers.NFKC(),
+            normalizers.Replace(Regex("<(?=(?:/?s|pad|unk|mask)>)"), "< "),
             normalizers.Strip(left=False),
         ]
         if tokenizer.normalizer is not None:
