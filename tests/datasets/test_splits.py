@@ -4,6 +4,7 @@ from emoflow import InputError, from_record
 from emoflow.core.answer import Answer
 from emoflow.core.emotions import LABELS
 from emoflow.datasets import splits
+from emoflow.datasets.overlap import HeldOut
 from emoflow.datasets.respell import respell
 
 
@@ -37,6 +38,17 @@ def test_natural_spelling_keeps_ecfs_labels_and_nearly_all_spans(data):
     assert sum(len(a.spans) for a in natural) > 0.97 * sum(len(a.spans) for a in ecf)
     texts = [u.text for c in splits.load("ecf-natural:valid") for u in c.utterances]
     assert sum(" ," in text for text in texts) < 0.02 * len(texts)
+
+
+def test_xdailydialog_holds_no_held_out_dialogue_of_reccon_in_either_language(data):
+    english, chinese = (
+        {c.id: c for c in splits.load(f"xdailydialog-{n}:train")} for n in ("en", "zh")
+    )
+    held_out = HeldOut(c for split in ("valid", "test") for c in splits.load(f"reccon:{split}"))
+    assert not any(map(held_out.is_copied_by, english.values()))
+    assert len(chinese) > 7_500
+    assert all(english[id].emotions == own.emotions for id, own in chinese.items())
+    assert chinese["1"].emotions == ("disgust", "neutral")
 
 
 def test_an_unknown_split_lists_the_known_ones():

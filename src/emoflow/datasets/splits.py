@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance
 from emoflow.core.errors import InputError, shown
+from emoflow.datasets import xdailydialog
 from emoflow.datasets.respell import respell
 from emoflow.datasets.sources import verified_path
 from emoflow.formats import table
@@ -58,6 +59,12 @@ def _goemotions(split: str) -> Iterator[Analysis]:
                 yield Analysis(id=id, utterances=(comment,), triplets=())
 
 
+def _xdailydialog(language: str) -> Iterator[Analysis]:
+    """RECCON was drawn from the same dialogues, and its held-out ones stay out of this set."""
+    held = [c for name in held_out("reccon:train") for c in load(name)]
+    return xdailydialog.dialogues(language, held)
+
+
 class _Corpus(NamedTuple):
     splits: tuple[str, ...]
     load: Callable[[str], Iterable[Analysis]]
@@ -69,6 +76,8 @@ _CORPORA = {
     "ecf-natural": _Corpus(_ALL, _ecf_natural),
     "reccon": _Corpus(_ALL, lambda split: _published(f"reccon/dailydialog_{split}.json")),
     "goemotions": _Corpus(_ALL, _goemotions),
+    "xdailydialog-en": _Corpus(_ALL[:1], lambda _: _xdailydialog("En")),
+    "xdailydialog-zh": _Corpus(_ALL[:1], lambda _: _xdailydialog("Zh")),
     "mecad": _Corpus(_ALL[1:], lambda split: _published(f"mecad/{split}_data_pair.json")),
 }
 SPLITS = tuple(f"{name}:{split}" for name, corpus in _CORPORA.items() for split in corpus.splits)
@@ -83,7 +92,7 @@ def is_split(name: str) -> bool:
 def held_out(name: str) -> list[str]:
     """The valid and test splits of a named split's corpus. A path has none."""
     corpus = name.partition(":")[0]
-    return [f"{corpus}:valid", f"{corpus}:test"] if is_split(name) else []
+    return [s for s in (f"{corpus}:valid", f"{corpus}:test") if is_split(name) and s in SPLITS]
 
 
 def load(name: str, options: ReadOptions | None = None) -> Iterator[Conversation]:
