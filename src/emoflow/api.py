@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
 from functools import cache
+from numbers import Real
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Literal
@@ -55,16 +56,28 @@ def read(
     return table.read_document(json_rows.as_document(source, Document("rows", b"", options)))
 
 
-def load(model: str | Path = DEFAULT_MODEL, *, device: Literal["auto", "cpu"] = "auto") -> Analyzer:
+def load(
+    model: str | Path = DEFAULT_MODEL,
+    *,
+    device: Literal["auto", "cpu"] = "auto",
+    min_confidence: float | None = None,
+) -> Analyzer:
     """A packaged model by its name, or a folder that `emoflow train` wrote.
 
     A model's first load downloads its base encoder and prepares it; later ones are offline.
+    `min_confidence` takes the place of the model's own threshold.
     """
     from emoflow.encoder.manifest import ModelFolder
 
     if device not in ("auto", "cpu"):
         raise ModelError(f"device is {shown(device)}; use 'auto' or 'cpu'")
     folder = ModelFolder.find(model)
+    if min_confidence is not None:
+        if not isinstance(min_confidence, Real) or not 0 < min_confidence <= 1:
+            raise ModelError(
+                f"min_confidence is {shown(min_confidence)}; give a number above 0 and at most 1"
+            )
+        folder = folder.with_threshold(min_confidence)
 
     from emoflow.encoder import runtime
 

@@ -1,5 +1,6 @@
 """The packaged model, end to end."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -89,3 +90,24 @@ def test_the_packaged_model_is_small_and_comes_from_the_recipe():
 def test_it_reaches_its_target_on_ecf(data, cli, tmp_path):
     assert cli("analyze", "ecf:test", "-o", tmp_path / "out.jsonl").status == 0
     assert emoflow.evaluate("ecf:test", tmp_path / "out.jsonl")["weighted_f1_6"] >= 40
+
+
+def test_min_confidence_trades_recall_for_precision(model, cli):
+    def found(least):
+        result = cli("analyze", PARCEL, "--format", "jsonl", "--min-confidence", least)
+        assert "first run" not in result.err
+        return emoflow.from_record(json.loads(result.out))
+
+    loose, usual, strict = found(0.1), found(model.threshold), found(0.6)
+    assert usual == next(model.analyze(emoflow.read(PARCEL)))
+    assert len(loose.triplets) > len(usual.triplets) > len(strict.triplets) > 0
+    assert list(strict.triplets) == [t for t in loose.triplets if t.confidence >= 0.6]
+    assert all(u.confidence >= 0.6 for u in strict.utterances if u.emotion != "neutral")
+    assert len({loose.model, usual.model, strict.model}) == 3
+
+
+@pytest.mark.parametrize("least", [0, 1.5, 60, float("nan"), "high"])
+def test_min_confidence_is_a_share(cli, least):
+    assert cli("analyze", PARCEL, "--min-confidence", least).status == 2
+    with pytest.raises(emoflow.ModelError, match="above 0 and at most 1"):
+        emoflow.load(min_confidence=least)

@@ -10,6 +10,7 @@ from tqdm import tqdm
 from emoflow import api
 from emoflow.cli import inputs, output
 from emoflow.cli.errors import WrongCallError
+from emoflow.cli.values import share
 from emoflow.core.conversation import Analysis
 from emoflow.formats import records
 from emoflow.formats.benchmarks import semeval
@@ -42,6 +43,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a packaged model, or a folder that `train` wrote (default: %(default)s)",
     )
     parser.add_argument(
+        "--min-confidence",
+        type=share,
+        metavar="X",
+        help="report only what is at least this sure, from 0 to 1 (default: the model's threshold)",
+    )
+    parser.add_argument(
         "--device",
         choices=("auto", "cpu"),
         default="auto",
@@ -56,7 +63,9 @@ def run(arguments: argparse.Namespace) -> None:
     with output.opened(arguments.output) as out:
         if format == "xlsx" and out.isatty():
             raise WrongCallError("a workbook cannot go to the terminal; name a file with -o")
-        model = api.load(arguments.model, device=arguments.device)
+        model = api.load(
+            arguments.model, device=arguments.device, min_confidence=arguments.min_confidence
+        )
         # Results that reach the terminal are their own progress, and a bar would garble them.
         with tqdm(
             model.analyze(conversations),

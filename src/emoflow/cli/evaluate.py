@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 
+from emoflow.cli.values import share
 from emoflow.core.flow import COVERAGE
 from emoflow.evaluation.scoring import evaluate
 from emoflow.report import scores
@@ -20,12 +21,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="X",
         help="the share of cause links that core events explain (default: %(default)s)",
     )
-
-
-def share(text: str) -> float:
-    if not 0 < float(text) <= 1:
-        raise argparse.ArgumentTypeError("give a number above 0 and at most 1")
-    return float(text)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -1,13 +1,13 @@
 """The inputs of `analyze` and `convert`, and the flags that say how to read them."""
 
 import argparse
-from datetime import timedelta
 
+from emoflow.cli.values import assignment, silence
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError, shown
 from emoflow.datasets import splits
 from emoflow.formats import table
-from emoflow.formats.options import DATE_ORDERS, GAP, ReadOptions, parse_gap
+from emoflow.formats.options import DATE_ORDERS, GAP, ReadOptions
 
 _COLUMNS = {
     "text": "what was said",
@@ -52,19 +52,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=ROLE",
         help="a role for a speaker who has none, or with * for all others; may be repeated",
     )
-
-
-def silence(text: str) -> timedelta | None:
-    try:
-        return parse_gap(text)
-    except InputError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
-
-
-def assignment(text: str) -> str:
-    if "=" not in text:
-        raise argparse.ArgumentTypeError("write it with an = between the name and its value")
-    return text
 
 
 def read(arguments: argparse.Namespace) -> list[Conversation]:

@@ -25,7 +25,9 @@ Precision = Literal["int8", "fp32"]
 
 def prepared(model: ModelFolder, precision: Precision) -> Path:
     """The folder with the model's graphs and tokenizer, built now if this is its first run."""
-    folder = cache_folder() / "models" / f"{model.digest[:16]}-{precision}-v{_GRAPH_VERSION}"
+    folder = (
+        cache_folder() / "models" / f"{model.network_digest[:16]}-{precision}-v{_GRAPH_VERSION}"
+    )
     if folder.is_dir():
         return folder
     # Imported here because it brings asyncio, which a warm start can do without.

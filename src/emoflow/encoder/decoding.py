@@ -114,7 +114,7 @@ def _decide(
                     )
                 )
     neutral = float(felt.emotions[LABELS.index(NEUTRAL)])
-    if not triplets and neutral >= probability:
+    if not triplets and (neutral >= probability or probability < threshold):
         emotion, probability = NEUTRAL, neutral
     return Finding(id, emotion, round(probability, _DIGITS), triplets)
 

@@ -1,7 +1,7 @@
 """The model folder: a versioned manifest beside the adapter and the heads."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -74,6 +74,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     weights_sha256: str
     trained_on: tuple[TrainingSet, ...]
     chosen_on: tuple[TrainingSet, ...]
+    started_from: str | None = None
     taught_by: str | None = None
     valid_scores: dict[str, float]
 
@@ -127,13 +128,21 @@ class ModelFolder:
             raise ModelError(f"{file}: the labels must be {', '.join(LABELS)}; restore the file")
         return cls(path, manifest)
 
+    def with_threshold(self, threshold: float) -> "ModelFolder":
+        changed = msgspec.structs.replace(self.manifest, thresholds=Thresholds(float(threshold)))
+        return replace(self, manifest=changed)
+
     @property
-    def digest(self) -> str:
-        """Of everything that decides the model's answers."""
+    def network_digest(self) -> str:
         m = self.manifest
-        decisive = (m.weights_sha256, m.base.sha256, m.adapter_scale, m.layout, m.thresholds)
-        return hashlib.sha256(msgspec.json.encode(decisive)).hexdigest()
+        return _digest(m.weights_sha256, m.base.sha256, m.adapter_scale, m.layout)
 
     @property
     def name(self) -> str:
-        return f"{self.manifest.name}@{self.digest[:6]}"
+        """With a digest of everything that decides the model's answers."""
+        digest = _digest(self.network_digest, self.manifest.thresholds)
+        return f"{self.manifest.name}@{digest[:6]}"
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
