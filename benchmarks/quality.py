@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from measure import analyze_command, saved
 
 import emoflow
+from emoflow.encoder.manifest import ModelFolder
 
 SUPPORT = Path(__file__).parent / "support.jsonl"
 SCORES = (
@@ -38,10 +40,30 @@ def unpunctuated(gold: emoflow.Analysis) -> emoflow.Analysis:
     )
 
 
+def calibration_error(outcomes: list[tuple[float, bool]]) -> float:
+    """The mean gap, in points, between confidence and the share that is right, over ten bins."""
+    gaps: defaultdict[int, float] = defaultdict(float)
+    for confidence, is_right in outcomes:
+        gaps[min(int(10 * confidence), 9)] += confidence - is_right
+    return 100 * sum(map(abs, gaps.values())) / len(outcomes)
+
+
+def calibration_errors(gold: str | Path, output: Path) -> dict[str, float]:
+    labels, triplets = [], []
+    for right, found in zip(emoflow.read(gold), emoflow.read(output), strict=True):
+        turns = zip(found.utterances, right.emotions, strict=True)
+        labels += [(u.confidence, u.emotion == emotion) for u, emotion in turns]
+        links = {(t.emotion_id, t.cause_id, t.emotion) for t in right.triplets}
+        triplets += [
+            (t.confidence, (t.emotion_id, t.cause_id, t.emotion) in links) for t in found.triplets
+        ]
+    return {"labels": calibration_error(labels), "triplets": calibration_error(triplets)}
+
+
 def scored(gold: str | Path, model: str, folder: Path) -> dict[str, Any]:
     output = folder / "out.jsonl"
     subprocess.run([*analyze_command(gold, output), "--model", model], check=True)
-    return emoflow.evaluate(gold, output)
+    return emoflow.evaluate(gold, output) | {"calibration": calibration_errors(gold, output)}
 
 
 def show(title: str, scores: dict[str, Any]) -> None:
@@ -53,6 +75,7 @@ def show(title: str, scores: dict[str, Any]) -> None:
     print(*(f"  {name} {own['f1']:.1f}" for name, own in scores["per_emotion"].items()), sep="")
     print(f"  neutral utterances given an emotion {100 - labels['neutral']['recall']:.0f}%")
     print(f"  angry utterances found {labels['anger']['recall']:.0f}%")
+    print("  calibration error:", *(f"{k} {v:.1f}" for k, v in scores["calibration"].items()))
 
 
 def main(folder: Path, split: str, model: str = "base-en") -> None:
@@ -65,6 +88,8 @@ def main(folder: Path, split: str, model: str = "base-en") -> None:
         ),
         "RECCON": f"reccon:{split}",
     }
+    if "zh" in ModelFolder.find(model).manifest.languages:
+        sets["MECAD"] = f"mecad:{split}"
     if split == "test":
         sets["Support and workplace talk, model-labelled"] = SUPPORT
     for title, gold in sets.items():

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import emoflow
-from emoflow.training.data import load_data
+from emoflow.training.data import load_data, parts
 from emoflow.training.recipe import Data
 from tests.paths import LABELLED
 
@@ -57,3 +57,30 @@ def test_a_file_that_holds_the_test_split_loses_it(data):
     whole = str(data / "semeval" / "Subtask_1_train.json")
     train = load_data(Data(train=whole, valid="ecf:valid")).train
     assert {a.id for a in train.analyses} < {a.id for a in emoflow.read("ecf:train")}
+
+
+def test_shares_are_set_aside_whatever_the_order_of_the_file(saved):
+    texts = [f"ticket {number}" for number in range(20)]
+
+    def split(order):
+        found = parts(Data(train=str(saved(records(*order))), valid=0.15, test=0.25))
+        return [{a.utterances[0].text for own in part.values() for a in own} for part in found]
+
+    train, valid, test = split(texts)
+    assert (len(train), len(valid), len(test)) == (12, 3, 5)
+    assert train | valid | test == set(texts)
+    assert split(texts[::-1]) == [train, valid, test]
+
+
+def test_copies_of_the_test_conversations_are_dropped(saved):
+    train, test = saved(records("Hello", "Bye"), "train"), saved(records("bye!"), "test")
+    sets = load_data(Data(train=str(train), valid=str(LABELLED), test=str(test)))
+    assert [a.utterances[0].text for a in sets.train.analyses] == ["Hello"]
+
+
+def test_an_optional_file_joins_where_it_exists(saved, tmp_path, monkeypatch):
+    monkeypatch.setenv("EMOFLOW_DATA", str(tmp_path))
+    data = Data(train=str(LABELLED), valid=str(LABELLED), train_if_present=("more/train.json",))
+    assert len(parts(data).train) == 1
+    saved(records("Hello"), "more/train.json")
+    assert [len(found) for found in parts(data).train.values()] == [6, 1]

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 import emoflow
-from emoflow.training.encoder import trainer
+from emoflow.training.encoder import loop, trainer
 from emoflow.training.recipe import load_recipe
 from tests.paths import LABELLED, PARCEL
 
@@ -36,7 +36,7 @@ def unbroken(tiny_recipe, tmp_path_factory):
 @pytest.fixture
 def stop_after(tiny_recipe, tmp_path, monkeypatch):
     def run(steps):
-        step = trainer._step
+        step = loop._step
 
         def stopping(state, *rest):
             if state.progress.step == steps:
@@ -44,7 +44,7 @@ def stop_after(tiny_recipe, tmp_path, monkeypatch):
             return step(state, *rest)
 
         with monkeypatch.context() as patch:
-            patch.setattr(trainer, "_step", stopping)
+            patch.setattr(loop, "_step", stopping)
             with pytest.raises(KeyboardInterrupt):
                 trainer.train(load_recipe(tiny_recipe, SHORT), tmp_path)
 
@@ -64,7 +64,7 @@ def test_a_resumed_run_equals_an_unbroken_one(
 
 def test_the_mean_of_the_last_weights_stands_for_selection(tiny_recipe, tmp_path, monkeypatch):
     after_step, validated = [], {}
-    step, validate = trainer._step, trainer._validate
+    step, validate = loop._step, loop._validate
 
     def weights(state):
         return torch.cat([p.detach().flatten() for p in state.network.trainable().values()])
@@ -78,8 +78,8 @@ def test_the_mean_of_the_last_weights_stands_for_selection(tiny_recipe, tmp_path
         validated[title] = weights(state), len(after_step)
         validate(state, model, valid_set, title)
 
-    monkeypatch.setattr(trainer, "_step", stepping)
-    monkeypatch.setattr(trainer, "_validate", validating)
+    monkeypatch.setattr(loop, "_step", stepping)
+    monkeypatch.setattr(loop, "_validate", validating)
     trainer.train(load_recipe(tiny_recipe, ["train.epochs=4", "train.averaged=0.5"]), tmp_path)
     _, half = validated["epoch 2"]
     mean, _ = validated["the mean of the last weights"]

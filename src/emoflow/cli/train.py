@@ -5,7 +5,7 @@ import json
 from importlib.util import find_spec
 from pathlib import Path
 
-from emoflow.cli.inputs import assignment
+from emoflow.cli.values import assignment
 from emoflow.core.errors import ModelError
 
 
@@ -32,8 +32,11 @@ def run(arguments: argparse.Namespace) -> None:
     if not all(map(find_spec, ("torch", "transformers", "peft", "tomli_w"))):
         raise ModelError('training needs the train extra; in the checkout, pip install ".[train]"')
 
+    from emoflow.training.comparison import compared
     from emoflow.training.encoder.trainer import train
 
     folder = arguments.output or Path("runs", recipe.name)
-    manifest = train(recipe, folder)
-    print(json.dumps({"model": str(folder), "valid": manifest.valid_scores}))
+    result = {"model": str(folder), "valid": train(recipe, folder).valid_scores}
+    if recipe.data.test:
+        result["test"] = compared(recipe, folder)
+    print(json.dumps(result, indent=2))

@@ -6,10 +6,11 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from emoflow.core.conversation import Analysis
+from emoflow.core.conversation import Analysis, content_id
 from emoflow.core.errors import InputError
 from emoflow.datasets import splits
 from emoflow.datasets.overlap import HeldOut
+from emoflow.datasets.sources import data_folder
 from emoflow.encoder.manifest import TrainingSet
 from emoflow.training.recipe import Data, listed
 
@@ -28,12 +29,50 @@ class Sets(NamedTuple):
     valid: Labelled
 
 
+class Parts(NamedTuple):
+    """Conversations by the name of their set."""
+
+    train: dict[str, list[Analysis]]
+    valid: dict[str, list[Analysis]]
+    test: dict[str, list[Analysis]]
+
+
+def parts(data: Data) -> Parts:
+    """The three splits as the recipe names them, or cut from `train` where it gives a share."""
+    present = (
+        str(path) for name in data.train_if_present if (path := data_folder() / name).exists()
+    )
+    train = _load((*listed(data.train), *present))
+    # By their text alone, so that correcting labels or sorting a file moves none to another split.
+    left = sorted((a for found in train.values() for a in found), key=_place)
+    size, aside = len(left), []
+    for title, given in (("test", data.test), ("valid", data.valid)):
+        if isinstance(given, float):
+            count = max(round(given * size), 1)
+            aside.append({f"the {title} share": left[:count]})
+            left = left[count:]
+        else:
+            aside.append(_load(given))
+    if not left:
+        raise InputError(
+            f"data.train has {size} conversations, too few to set some aside; label more of them"
+        )
+    kept = set(map(id, left))
+    train = {name: [a for a in found if id(a) in kept] for name, found in train.items()}
+    return Parts(train, valid=aside[1], test=aside[0])
+
+
+def _place(analysis: Analysis) -> str:
+    return content_id(analysis.utterances)
+
+
 def load_data(data: Data) -> Sets:
     """The recipe's conversations. Those to train on that copy a held-out one are dropped."""
-    train, messages, valid = _load(data.train), _load(data.messages), _load(data.valid)
+    (train, valid, test), messages = parts(data), _load(data.messages)
     if not data.allow_overlap:
-        others = dict.fromkeys(other for name in train | valid for other in splits.held_out(name))
-        sets = valid | _load(tuple(name for name in others if name not in valid))
+        sets = valid | test
+        others = dict.fromkeys(other for name in train | sets for other in splits.held_out(name))
+        sets |= _load(tuple(name for name in others if name not in sets))
         held_out = HeldOut(analysis for analyses in sets.values() for analysis in analyses)
         train, messages = (
             {name: _without_copies(name, found, held_out) for name, found in named.items()}

@@ -9,14 +9,18 @@ import msgspec
 
 from emoflow.core.emotions import LABELS
 from emoflow.core.errors import InputError, at, shown
+from emoflow.core.rewards import WEIGHTS
 from emoflow.encoder.manifest import Count, Layout, Positive, Share
 from emoflow.formats.files import open_document
 
 VERSION = 1
+RECIPE_FILE = "recipe.toml"
 
 Rate = Annotated[float, msgspec.Meta(gt=0, le=1)]
 Weight = Annotated[float, msgspec.Meta(ge=0)]
 Inputs = str | Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
+Part = Annotated[float, msgspec.Meta(gt=0, lt=1)]
+Temperature = Annotated[float, msgspec.Meta(ge=0.1, le=10)]
 
 
 class _Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -25,7 +29,12 @@ class _Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
 class Data(_Section, frozen=True, kw_only=True):
     train: Inputs
-    valid: Inputs
+    valid: Inputs | Part
+    """A number sets that share of `train` aside."""
+    test: str | tuple[str, ...] | Part = ()
+    """Scored when the run is over, and used for no choice."""
+    train_if_present: tuple[str, ...] = ()
+    """Files under the data folder that join `train` where they exist."""
     unknown_speakers: Share = 0.05
     """The share of conversations shown without speakers, drawn anew each epoch."""
     lower_case: Share = 0.0
@@ -69,6 +78,7 @@ class Schedule(_Section, frozen=True, kw_only=True):
     """A label's loss is weighted by its share of the training data to the power of minus this."""
     cause_weight: Weight = 0.5
     span_weight: Weight = 0.2
+    calibrate: bool = False
     precision: Literal["auto", "bf16", "fp32"] = "auto"
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     checkpoint_steps: Positive = 50
@@ -79,10 +89,25 @@ class Teacher(_Section, frozen=True, kw_only=True):
 
     weight: Share = 0.5
     """Its share of the target, beside the gold label's."""
-    temperature: Annotated[float, msgspec.Meta(ge=0.1, le=10)] = 1.0
+    temperature: Temperature = 1.0
     data: Data
     model: Architecture = Architecture()
     train: Schedule = Schedule()
+
+
+class Rewards(_Section, frozen=True, kw_only=True):
+    """A policy gradient on ECFlow's rewards, beside the losses on the labels."""
+
+    weights: dict[str, Weight] = msgspec.field(default_factory=lambda: dict(WEIGHTS))
+    group_size: Annotated[int, msgspec.Meta(ge=2)] = 16
+    temperature: Temperature = 0.7
+    label_weight: Weight = 0.1
+    """Of the losses on the labels, without which the spans, that no reward sees, would drift."""
+
+    def __post_init__(self) -> None:
+        for term in self.weights:
+            if term not in WEIGHTS:
+                raise ValueError(f"weights has {shown(term)}; use {', '.join(WEIGHTS)}")
 
 
 class Recipe(_Section, frozen=True, kw_only=True):
@@ -93,11 +118,14 @@ class Recipe(_Section, frozen=True, kw_only=True):
     """What the weights may be used for. Whoever first loads the model is shown this."""
     languages: tuple[str, ...] = ("en",)
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] = 1
+    start_from: str = ""
+    """A packaged model or a model folder to go on from, in place of the bare encoder."""
     data: Data
     model: Architecture = Architecture()
     layout: Layout = Layout()
     train: Schedule = Schedule()
     teacher: Teacher | msgspec.UnsetType = msgspec.UNSET
+    rewards: Rewards | msgspec.UnsetType = msgspec.UNSET
 
 
 def listed(inputs: str | tuple[str, ...]) -> tuple[str, ...]:

@@ -32,6 +32,8 @@ class Pair(NamedTuple):
     is_cause: bool
     span: tuple[int, int] | None
     """The cause's first and last token, by their places in the window."""
+    emotion: str
+    """The first piece's gold label."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,13 @@ class Example:
     window: Window
     targets: Floats
     """For each scored piece, the probabilities of the labels that the model should give."""
-    pairs: list[Pair]
+    candidates: list[Pair]
+    """Each scored piece with each one in its reach; none where the causes are not known."""
+
+    @property
+    def pairs(self) -> list[Pair]:
+        """Only utterances with an emotion teach the pair head: it learns P(cause | emotion)."""
+        return [pair for pair in self.candidates if pair.emotion != NEUTRAL]
 
 
 def gold_targets(analysis: Analysis) -> Floats:
@@ -51,7 +59,6 @@ def gold_targets(analysis: Analysis) -> Floats:
 def examples(
     analysis: Analysis, targets: Floats, vocabulary: Vocabulary, layout: Layout
 ) -> Iterator[Example]:
-    """Only utterances with an emotion teach the pair head: it learns P(cause | emotion)."""
     emotions = analysis.emotions
     causes: defaultdict[int, list[Triplet]] = defaultdict(list)
     for triplet in analysis.triplets:
@@ -61,13 +68,12 @@ def examples(
         ids = [window.pieces[index].utterance.id for index in window.scored]
         pairs: list[Pair] = []
         for index, id in zip(window.scored, ids, strict=True):
-            if emotions[id - 1] != NEUTRAL:
-                pairs += _pairs(window, index, causes[id], layout)
+            pairs += _pairs(window, index, emotions[id - 1], causes[id], layout)
         yield Example(window, targets[[id - 1 for id in ids]], pairs)
 
 
 def _pairs(
-    window: Window, index: int, triplets: Sequence[Triplet], layout: Layout
+    window: Window, index: int, emotion: str, triplets: Sequence[Triplet], layout: Layout
 ) -> Iterator[Pair]:
     felt = window.pieces[index]
     for other, piece in enumerate(window.pieces):
@@ -78,7 +84,8 @@ def _pairs(
         is_cause = bool(tokens) or any(triplet.span is None for triplet in own)
         start = window.text_tokens(other).start
         span = (start + tokens[0], start + tokens[-1]) if tokens else None
-        yield Pair(index, other, relation(felt, piece, index - other, layout), is_cause, span)
+        how = relation(felt, piece, index - other, layout)
+        yield Pair(index, other, how, is_cause, span, emotion)
 
 
 def _tokens(triplet: Triplet, piece: Piece) -> list[int]:
@@ -114,7 +121,7 @@ def epoch_batches(
     for analysis in strung(sets.messages.analyses, data.messages_drawn, generator):
         own = gold_targets(analysis)
         found = examples(varied(analysis, data, generator), own, vocabulary, recipe.layout)
-        drawn += (replace(example, pairs=[]) for example in found)
+        drawn += (replace(example, candidates=[]) for example in found)
     if share := data.masked_tokens:
         if vocabulary.mask is None:
             raise InputError(f"{recipe.model.base} has no <mask> token; set data.masked_tokens=0")

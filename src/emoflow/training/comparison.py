@@ -1,0 +1,27 @@
+"""A finished run's scores on `data.test`, beside those of the model that it started from."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from emoflow.core.answer import Answer
+from emoflow.core.conversation import Analysis
+from emoflow.core.counts import count, total
+from emoflow.core.metrics import scores
+from emoflow.encoder import runtime
+from emoflow.encoder.manifest import ModelFolder
+from emoflow.training.data import parts
+from emoflow.training.recipe import Recipe
+
+
+def compared(recipe: Recipe, folder: Path) -> dict[str, object]:
+    """Both run as `analyze` runs them. Nothing was chosen on these conversations."""
+    gold = [analysis for found in parts(recipe.data).test.values() for analysis in found]
+    models = {"before": ModelFolder.find(recipe.start_from)} if recipe.start_from else {}
+    models["after"] = ModelFolder.open(folder)
+    return {"conversations": len(gold)} | {name: _scores(m, gold) for name, m in models.items()}
+
+
+def _scores(model: ModelFolder, gold: Sequence[Analysis]) -> dict[str, float]:
+    pairs = zip(gold, runtime.load(model).analyze(gold), strict=True)
+    counts = total(count(a.speakers, Answer.of(a), Answer.of(found)) for a, found in pairs)
+    return {name: round(value, 2) for name, value in scores(counts).items()}

@@ -1,0 +1,118 @@
+"""The epochs of a run: steps, checkpoints, and the choice among its weights."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from tqdm import tqdm
+
+from emoflow.core.conversation import Analysis
+from emoflow.core.errors import InputError
+from emoflow.encoder.model import EncoderModel
+from emoflow.encoder.network import Floats
+from emoflow.encoder.pieces import Vocabulary
+from emoflow.training.data import Sets
+from emoflow.training.encoder.calibration import calibrate
+from emoflow.training.encoder.checkpoint import Best, State
+from emoflow.training.encoder.examples import Example, epoch_batches
+from emoflow.training.encoder.loss import Objective, batch_loss
+from emoflow.training.encoder.network import TorchNetwork
+from emoflow.training.encoder.selection import choose_threshold
+from emoflow.training.recipe import Recipe, Schedule
+
+log = logging.getLogger(__name__)
+
+
+def optimizer(network: TorchNetwork, schedule: Schedule) -> torch.optim.Optimizer:
+    adapter = [parameter for parameter in network.base.parameters() if parameter.requires_grad]
+    groups = [
+        {"params": adapter, "peak": schedule.learning_rate},
+        {"params": list(network.heads.parameters()), "peak": schedule.head_learning_rate},
+    ]
+    return torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+
+
+def fit(
+    state: State,
+    recipe: Recipe,
+    vocabulary: Vocabulary,
+    sets: Sets,
+    targets: Sequence[Floats],
+    checkpoint: Path,
+) -> Best:
+    """Run what is left of the recipe's epochs. The weights to keep are `state.best_weights`."""
+    model = EncoderModel(recipe.name, vocabulary, state.network, recipe.layout, threshold=0)
+    objective = Objective.of(recipe, sets.train.analyses)
+    step = 0
+    for epoch in range(1, recipe.train.epochs + 1):
+        batches = epoch_batches(sets, targets, vocabulary, recipe, epoch)
+        if not batches:
+            raise InputError("data.train has no text; give conversations with something said")
+        done = min(state.progress.step - step, len(batches))
+        step += len(batches)
+        with tqdm(
+            desc=f"epoch {epoch}/{recipe.train.epochs}",
+            total=len(batches),
+            initial=done,
+            unit="step",
+            mininterval=2,
+        ) as bar:
+            for index in range(done, len(batches)):
+                elapsed = (epoch - 1 + (index + 0.5) / len(batches)) / recipe.train.epochs
+                loss = _step(state, batches[index], objective, recipe, elapsed)
+                bar.set_postfix(loss=f"{loss:.2f}", refresh=False)
+                bar.update()
+                if index + 1 == len(batches):
+                    bar.close()
+                    _validate(state, model, sets.valid.analyses, f"epoch {epoch}")
+                if index + 1 == len(batches) or (index + 1) % recipe.train.checkpoint_steps == 0:
+                    state.save(checkpoint)
+    if state.mean_weights:
+        state.network.assign(state.mean_weights)
+        _validate(state, model, sets.valid.analyses, "the mean of the last weights")
+    assert state.progress.best is not None
+    if recipe.train.calibrate:
+        state.network.assign(state.best_weights)
+        calibrate(state.network, sets.valid.analyses, vocabulary, recipe.layout)
+        title, state.progress.best = state.progress.best.title, None
+        _validate(state, model, sets.valid.analyses, f"{title}, calibrated")
+    assert state.progress.best is not None
+    return state.progress.best
+
+
+def _step(
+    state: State, batch: Sequence[Example], objective: Objective, recipe: Recipe, elapsed: float
+) -> float:
+    """One update, `elapsed` of the way through the run. The rate rises, then falls, linearly."""
+    # Seeding each step makes a resumed run equal an unbroken one, with no generator to store.
+    torch.manual_seed(recipe.seed * 1_000_003 + state.progress.step)
+    warmup = recipe.train.warmup
+    rate = elapsed / warmup if elapsed < warmup else (1 - elapsed) / (1 - warmup)
+    for group in state.optimizer.param_groups:
+        group["lr"] = group["peak"] * rate
+    state.network.train()
+    loss = batch_loss(state.network, batch, objective)
+    if not loss.isfinite():
+        raise InputError("the loss is no longer finite; lower train.learning_rate and start again")
+    torch.autograd.backward(loss)
+    torch.nn.utils.clip_grad_norm_(state.network.trainable().values(), 1.0)
+    state.optimizer.step()
+    state.optimizer.zero_grad()
+    state.progress.step += 1
+    if elapsed > 1 - recipe.train.averaged:
+        state.add_to_mean()
+    return loss.item()
+
+
+def _validate(state: State, model: EncoderModel, valid_set: Sequence[Analysis], title: str) -> None:
+    state.network.eval()
+    threshold, scores = choose_threshold(model, valid_set)
+    score, best = scores["weighted_f1_6"], state.progress.best
+    log.info("%s: valid 6 Avg %.2f at threshold %.2f", title, score, threshold)
+    if best is None or score >= best.scores["weighted_f1_6"]:
+        state.progress.best = Best(title, threshold, scores)
+        state.best_weights = {
+            name: parameter.detach().to("cpu", torch.float16)
+            for name, parameter in state.network.trainable().items()
+        }

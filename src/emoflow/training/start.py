@@ -1,0 +1,27 @@
+"""A run that goes on from a trained model."""
+
+from msgspec.structs import replace
+
+from emoflow.core.errors import InputError
+from emoflow.encoder.manifest import Layout, ModelFolder
+from emoflow.training.recipe import RECIPE_FILE, Architecture, Recipe, load_recipe
+
+
+def continued(recipe: Recipe, start: ModelFolder) -> Recipe:
+    """The recipe with what it inherits from `start`: the shape, the languages and the terms."""
+    manifest = start.manifest
+    shape = replace(
+        load_recipe(start.path / RECIPE_FILE).model,
+        base=manifest.base.name,
+        revision=manifest.base.revision or Architecture().revision,
+    )
+    if recipe.model not in (Architecture(), shape) or recipe.layout not in (
+        Layout(),
+        manifest.layout,
+    ):
+        raise InputError(f"[model] and [layout] come from {recipe.start_from}; leave them out")
+    terms = recipe.terms
+    if manifest.terms not in terms:
+        terms = "; and ".join(filter(None, (manifest.terms, terms)))
+    languages = tuple(dict.fromkeys(manifest.languages + recipe.languages))
+    return replace(recipe, model=shape, layout=manifest.layout, terms=terms, languages=languages)
