@@ -65,7 +65,7 @@ def load(
     """A packaged model by its name, or a folder that `emoflow train` wrote.
 
     A model's first load downloads its base encoder and prepares it; later ones are offline.
-    `min_confidence` takes the place of the model's own threshold.
+    `min_confidence` takes the place of the model's own thresholds.
     """
     from emoflow.encoder.manifest import ModelFolder
 

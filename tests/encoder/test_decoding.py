@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from emoflow import from_record
-from emoflow.encoder.manifest import Layout
+from emoflow.encoder.manifest import Layout, Thresholds
 from emoflow.encoder.model import EncoderModel
 from emoflow.encoder.network import Links, Reading
 
@@ -34,8 +34,9 @@ class Scripted:
 
 @pytest.fixture
 def analyze(model):
-    def run(texts, threshold=0.3):
-        scripted = EncoderModel("scripted", model.vocabulary, Scripted(), Layout(), threshold, 2)
+    def run(texts, threshold=0.3, **factors):
+        thresholds = Thresholds(threshold, factors)
+        scripted = EncoderModel("scripted", model.vocabulary, Scripted(), Layout(), thresholds, 2)
         (analysis,) = scripted.analyze([from_record({"utterances": [{"text": t} for t in texts]})])
         return analysis
 
@@ -71,6 +72,14 @@ def test_every_part_of_a_long_utterance_is_read(analyze):
 def test_an_utterances_label_agrees_with_its_triplets(analyze, threshold, label, sure):
     (utterance,) = analyze(["cellar flooded, furious"], threshold).utterances
     assert (utterance.emotion, utterance.confidence) == (label, sure)
+
+
+@pytest.mark.parametrize(
+    ("threshold", "factors", "found"),
+    [(0.5, {"anger": 0.7}, 1), (0.5, {"fear": 0.7}, 0), (0.3, {"anger": 1.5}, 0)],
+)
+def test_an_emotions_factor_moves_its_own_threshold(analyze, threshold, factors, found):
+    assert len(analyze(["cellar flooded, furious"], threshold, **factors).triplets) == found
 
 
 def test_blank_utterances_are_neutral_and_cause_nothing(analyze):

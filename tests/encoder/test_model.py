@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import emoflow
-from emoflow.encoder.manifest import ModelFolder
+from emoflow.encoder.manifest import ModelFolder, Thresholds
 from emoflow.training.recipe import load_recipe
 from tests import strategies
 from tests.paths import LABELLED, PARCEL, ROOT
@@ -64,7 +64,7 @@ def test_analysis_replaces_labels_and_keeps_the_rest(model):
 @given(texts=st.lists(strategies.texts, min_size=1, max_size=4))
 @example(texts=["cut \ud83d", "😡" * 300, "x" * 3000, "\u200b", "?!"])
 def test_any_text_keeps_its_words_and_gets_true_spans(model, texts):
-    analysis = emoflow.analyze(texts, model=replace(model, threshold=0.0))
+    analysis = emoflow.analyze(texts, model=replace(model, thresholds=Thresholds(0)))
     assert [u.text for u in analysis.utterances] == texts
     for triplet in analysis.triplets:
         assert triplet.span.of(texts[triplet.cause_id - 1]) == triplet.span_text != ""
@@ -98,12 +98,11 @@ def test_min_confidence_trades_recall_for_precision(model, cli):
         assert "first run" not in result.err
         return emoflow.from_record(json.loads(result.out))
 
-    loose, usual, strict = found(0.1), found(model.threshold), found(0.6)
-    assert usual == next(model.analyze(emoflow.read(PARCEL)))
+    loose, usual, strict = found(0.1), found(0.3), found(0.6)
     assert len(loose.triplets) > len(usual.triplets) > len(strict.triplets) > 0
     assert list(strict.triplets) == [t for t in loose.triplets if t.confidence >= 0.6]
     assert all(u.confidence >= 0.6 for u in strict.utterances if u.emotion != "neutral")
-    assert len({loose.model, usual.model, strict.model}) == 3
+    assert len({model.name, loose.model, usual.model, strict.model}) == 4
 
 
 @pytest.mark.parametrize("least", [0, 1.5, 60, float("nan"), "high"])

@@ -46,7 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--min-confidence",
         type=share,
         metavar="X",
-        help="report only what is at least this sure, from 0 to 1 (default: the model's threshold)",
+        help="report only what is at least this sure, from 0 to 1 (default: the model's own)",
     )
     parser.add_argument(
         "--device",

@@ -9,7 +9,7 @@ import numpy as np
 from emoflow.core.conversation import Triplet
 from emoflow.core.emotions import EMOTIONS, LABELS, NEUTRAL
 from emoflow.core.spans import Span, splits_word
-from emoflow.encoder.manifest import Layout
+from emoflow.encoder.manifest import Layout, Thresholds
 from emoflow.encoder.network import Floats, Network, Reading, reach, relation
 from emoflow.encoder.pieces import Piece
 from emoflow.encoder.windows import Window
@@ -34,7 +34,10 @@ class Finding(NamedTuple):
 
 
 def decode(
-    readings: Iterable[tuple[Window, Reading]], network: Network, layout: Layout, threshold: float
+    readings: Iterable[tuple[Window, Reading]],
+    network: Network,
+    layout: Layout,
+    thresholds: Thresholds,
 ) -> Iterator[Finding]:
     """A finding for each utterance that has text.
 
@@ -49,7 +52,7 @@ def decode(
         for passed in [other for other in held if other < within.start]:
             del held[passed]
         causes = [read for other, pieces in held.items() if other in within for read in pieces]
-        return _decide(held[id], causes, network, layout, threshold)
+        return _decide(held[id], causes, network, layout, thresholds)
 
     for id, pieces in groupby(_read_pieces(readings), key=lambda read: read.piece.utterance.id):
         held[id] = list(pieces)
@@ -79,13 +82,14 @@ def _decide(
     causes: Sequence[_ReadPiece],
     network: Network,
     layout: Layout,
-    threshold: float,
+    thresholds: Thresholds,
 ) -> Finding:
+    factors = np.array([thresholds.factor(emotion) for emotion in EMOTIONS])
     # A long message has the emotion of its most emotional piece: calm pages do not dilute it.
-    felt = max(pieces, key=lambda read: float(read.emotions[1:].max()))
+    felt = max(pieces, key=lambda read: float((read.emotions[1:] / factors).max()))
     id = felt.piece.utterance.id
-    emotion = EMOTIONS[int(felt.emotions[1:].argmax())]
-    probability = float(felt.emotions[1:].max())
+    emotion = EMOTIONS[int((felt.emotions[1:] / factors).argmax())]
+    probability, threshold = float(felt.emotions[LABELS.index(emotion)]), thresholds.of(emotion)
     triplets = []
     if probability >= threshold:
         relations = [

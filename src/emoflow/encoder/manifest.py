@@ -50,7 +50,14 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class Thresholds(msgspec.Struct, frozen=True):
     triplet: Share
-    """A triplet is kept where P(emotion) × P(cause) reaches this."""
+    """A triplet is kept where P(emotion) × P(cause) reaches this, times its emotion's factor."""
+    factors: dict[str, Annotated[float, msgspec.Meta(gt=0)]] = {}
+
+    def factor(self, emotion: str) -> float:
+        return self.factors.get(emotion, 1.0)
+
+    def of(self, emotion: str) -> float:
+        return self.triplet * self.factor(emotion)
 
 
 class TrainingSet(msgspec.Struct, frozen=True):

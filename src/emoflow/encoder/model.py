@@ -9,7 +9,7 @@ from emoflow.core.conversation import Analysis, Conversation, Triplet, analysed
 from emoflow.core.emotions import NEUTRAL
 from emoflow.encoder.decoding import decode
 from emoflow.encoder.language import checked
-from emoflow.encoder.manifest import Layout
+from emoflow.encoder.manifest import Layout, Thresholds
 from emoflow.encoder.network import Network, Reading
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.encoder.windows import Window, windows
@@ -23,7 +23,7 @@ class EncoderModel:
     vocabulary: Vocabulary
     network: Network
     layout: Layout
-    threshold: float
+    thresholds: Thresholds
     workers: int = 1
     languages: Sequence[str] = ()
     """Text in any other language gets a warning. With none, nothing is checked."""
@@ -59,7 +59,7 @@ class EncoderModel:
     ) -> Analysis:
         emotions: list[tuple[str, float | None]] = [(NEUTRAL, 1.0)] * len(conversation.utterances)
         triplets: list[Triplet] = []
-        for finding in decode(readings, self.network, self.layout, self.threshold):
+        for finding in decode(readings, self.network, self.layout, self.thresholds):
             emotions[finding.utterance_id - 1] = (finding.emotion, finding.confidence)
             triplets += finding.triplets
         return analysed(conversation, self.name, emotions, triplets)

@@ -58,7 +58,7 @@ def load(model: ModelFolder, *, use_gpu: bool = True) -> EncoderModel:
         vocabulary=network.vocabulary,
         network=network,
         layout=model.manifest.layout,
-        threshold=model.manifest.thresholds.triplet,
+        thresholds=model.manifest.thresholds,
         workers=workers,
         languages=model.manifest.languages,
     )

@@ -9,6 +9,7 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from emoflow.core.errors import InputError
+from emoflow.encoder.manifest import Thresholds
 from emoflow.storage import replacing
 from emoflow.training.encoder.network import TorchNetwork
 
@@ -18,7 +19,7 @@ CHECKPOINT_FILE = "checkpoint.safetensors"
 class Best(msgspec.Struct, frozen=True):
     title: str
     """Which weights these are, such as "epoch 2"."""
-    threshold: float
+    thresholds: Thresholds
     scores: dict[str, float]
 
 

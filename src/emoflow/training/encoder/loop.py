@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from emoflow.core.conversation import Analysis
 from emoflow.core.errors import InputError
+from emoflow.encoder.manifest import Thresholds
 from emoflow.encoder.model import EncoderModel
 from emoflow.encoder.network import Floats
 from emoflow.encoder.pieces import Vocabulary
@@ -18,7 +19,7 @@ from emoflow.training.encoder.checkpoint import Best, State
 from emoflow.training.encoder.examples import Example, epoch_batches
 from emoflow.training.encoder.loss import Objective, batch_loss
 from emoflow.training.encoder.network import TorchNetwork
-from emoflow.training.encoder.selection import choose_threshold
+from emoflow.training.encoder.selection import choose_thresholds, with_factors
 from emoflow.training.recipe import Recipe, Schedule
 
 log = logging.getLogger(__name__)
@@ -42,7 +43,7 @@ def fit(
     checkpoint: Path,
 ) -> Best:
     """Run what is left of the recipe's epochs. The weights to keep are `state.best_weights`."""
-    model = EncoderModel(recipe.name, vocabulary, state.network, recipe.layout, threshold=0)
+    model = EncoderModel(recipe.name, vocabulary, state.network, recipe.layout, Thresholds(0))
     objective = Objective.of(recipe, sets.train.analyses)
     step = 0
     for epoch in range(1, recipe.train.epochs + 1):
@@ -76,6 +77,7 @@ def fit(
         state.network.assign(state.best_weights)
         calibrate(state.network, sets.valid.analyses, vocabulary, recipe.layout)
         title, state.progress.best = state.progress.best.title, None
+        model = with_factors(model, sets.valid.analyses)
         _validate(state, model, sets.valid.analyses, f"{title}, calibrated")
     assert state.progress.best is not None
     return state.progress.best
@@ -107,11 +109,11 @@ def _step(
 
 def _validate(state: State, model: EncoderModel, valid_set: Sequence[Analysis], title: str) -> None:
     state.network.eval()
-    threshold, scores = choose_threshold(model, valid_set)
+    thresholds, scores = choose_thresholds(model, valid_set)
     score, best = scores["weighted_f1_6"], state.progress.best
-    log.info("%s: valid 6 Avg %.2f at threshold %.2f", title, score, threshold)
+    log.info("%s: valid 6 Avg %.2f at threshold %.2f", title, score, thresholds.triplet)
     if best is None or score >= best.scores["weighted_f1_6"]:
-        state.progress.best = Best(title, threshold, scores)
+        state.progress.best = Best(title, thresholds, scores)
         state.best_weights = {
             name: parameter.detach().to("cpu", torch.float16)
             for name, parameter in state.network.trainable().items()

@@ -10,7 +10,7 @@ from safetensors.torch import load_file, save
 
 from emoflow.core.errors import InputError
 from emoflow.encoder import base
-from emoflow.encoder.manifest import MANIFEST_FILE, WEIGHTS_FILE, Manifest, ModelFolder, Thresholds
+from emoflow.encoder.manifest import MANIFEST_FILE, WEIGHTS_FILE, Manifest, ModelFolder
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.storage import replacing
 from emoflow.training.data import load_data
@@ -76,7 +76,7 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         base=pinned,
         languages=recipe.languages,
         layout=recipe.layout,
-        thresholds=Thresholds(best.threshold),
+        thresholds=best.thresholds,
         adapter_scale=recipe.model.lora_alpha / recipe.model.lora_rank,
         weights_sha256=hashlib.sha256(weights).hexdigest(),
         trained_on=trained_on,
