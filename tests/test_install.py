@@ -40,12 +40,19 @@ def clone(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def first_output(clone):
-    return run("bash", "-ec", blocks("sh")[0], cwd=clone)
+    # Compiling every installed module would take longer than the rest of the install.
+    return run("env", "PIP_COMPILE=0", "bash", "-ec", blocks("sh")[0], cwd=clone)
 
 
 def test_the_readmes_command_installs_without_torch_and_analyses(clone, first_output):
     assert all(section in first_output for section in SECTIONS)
     assert "torch" not in run(clone / ".venv/bin/pip", "freeze", cwd=clone).replace(str(clone), "")
+
+
+def test_that_install_answers_as_the_tested_one_does(first_output, cli, monkeypatch):
+    """Without the extras, pip may choose other versions of the libraries."""
+    monkeypatch.chdir(ROOT)
+    assert first_output.split() == cli("analyze", "examples/parcel.txt").out.split()
 
 
 def test_the_readme_shows_this_models_output(model):
