@@ -41,7 +41,7 @@ def clone(tmp_path_factory):
 @pytest.fixture(scope="module")
 def first_output(clone):
     # Compiling every installed module would take longer than the rest of the install.
-    return run("env", "PIP_COMPILE=0", "bash", "-ec", blocks("sh")[0], cwd=clone)
+    return run("env", "PIP_COMPILE=0", "PIP_QUIET=1", "bash", "-ec", blocks("sh")[0], cwd=clone)
 
 
 def test_the_readmes_command_installs_without_torch_and_analyses(clone, first_output):
