@@ -1,5 +1,6 @@
 import logging
 import os
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import emoflow
 import emoflow.encoder  # It turns off ONNX Runtime's telemetry before any test imports that.
 from emoflow.cli.main import main
 from tests import tiny
+from tests.scripted import Scripted
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, database=None
@@ -57,6 +59,16 @@ def tiny_model(tiny_recipe):
     folder = tiny_recipe.with_name("model")
     assert main(["train", str(tiny_recipe), "-o", str(folder)]) == 0
     return folder
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """Its URL keys the cache, and a later test may get the same port."""
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    shutil.rmtree(Path(os.environ["EMOFLOW_CACHE"], "answers"), ignore_errors=True)
+    scripted = Scripted()
+    yield scripted
+    scripted.close()
 
 
 class Result(NamedTuple):

@@ -3,3 +3,4 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 PARCEL = ROOT / "examples" / "parcel.txt"
 LABELLED = ROOT / "examples" / "labelled.jsonl"
+RECIPES = ROOT / "recipes"

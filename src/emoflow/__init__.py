@@ -7,11 +7,13 @@ from emoflow.api import analyze, load, read
 from emoflow.core.analyzer import Analyzer
 from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance
 from emoflow.core.errors import EmoflowError, InputError, ModelError
+from emoflow.core.failure import Failure
 from emoflow.core.flow import Flow
 from emoflow.core.record import from_record, to_record
 from emoflow.core.rewards import reward_terms, total_reward
 from emoflow.core.spans import Span
 from emoflow.evaluation.scoring import evaluate
+from emoflow.reasoner.rewards import compute_score
 from emoflow.report.page import notebook_view, to_html
 from emoflow.report.rows import to_rows
 
@@ -25,6 +27,7 @@ __all__ = [
     "Analyzer",
     "Conversation",
     "EmoflowError",
+    "Failure",
     "Flow",
     "InputError",
     "ModelError",
@@ -32,6 +35,7 @@ __all__ = [
     "Triplet",
     "Utterance",
     "analyze",
+    "compute_score",
     "evaluate",
     "from_record",
     "load",

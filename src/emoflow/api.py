@@ -6,17 +6,21 @@ from functools import cache
 from numbers import Real
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from emoflow.core.analyzer import Analyzer
+from emoflow.core.analyzer import Analyzer, SpanFinder
 from emoflow.core.conversation import Analysis, Conversation
 from emoflow.core.errors import InputError, ModelError, shown
+from emoflow.core.failure import Failure
 from emoflow.core.record import from_record
 from emoflow.datasets import splits
 from emoflow.formats import table
 from emoflow.formats.document import Document
 from emoflow.formats.options import GAP, ReadOptions, parse_gap
 from emoflow.formats.tables import json_rows
+
+if TYPE_CHECKING:
+    from emoflow.encoder.model import EncoderModel
 
 DEFAULT_MODEL = "base-en"
 
@@ -61,16 +65,54 @@ def load(
     *,
     device: Literal["auto", "cpu"] = "auto",
     min_confidence: float | None = None,
+    llm: str | None = None,
+    spans: str | Path | None = DEFAULT_MODEL,
+    **settings: Any,
 ) -> Analyzer:
-    """A packaged model by its name, or a folder that `emoflow train` wrote.
+    """A packaged model by its name, a model folder, or the LLM `llm` at a server's URL.
 
-    A model's first load downloads its base encoder and prepares it; later ones are offline.
-    `min_confidence` takes the place of the model's own thresholds.
+    An encoder's first load downloads its base and prepares it; later ones are offline.
+    `min_confidence` takes the place of its thresholds. `spans` names the encoder that finds an
+    LLM's cause words, and `settings` say how the LLM is asked.
     """
-    from emoflow.encoder.manifest import ModelFolder
-
     if device not in ("auto", "cpu"):
         raise ModelError(f"device is {shown(device)}; use 'auto' or 'cpu'")
+    use_gpu = device == "auto"
+    if is_url(model) != bool(llm):
+        raise ModelError("a server needs both its URL and the name of an LLM there; give both")
+    if not is_llm(model):
+        for key in settings:
+            raise ModelError(f"{key} is no setting of the encoder {model}; leave it out")
+        return _encoder(model, use_gpu, min_confidence)
+    if min_confidence is not None:
+        raise ModelError("an LLM gives no confidences; leave out min_confidence")
+
+    from emoflow.reasoner import loading
+
+    def span_finder() -> SpanFinder | None:
+        return None if spans is None else _encoder(spans, use_gpu)
+
+    if llm:
+        return loading.served(str(model), llm, settings, span_finder)
+    return loading.local(Path(model), settings, span_finder, use_gpu=use_gpu)
+
+
+def is_url(model: str | Path) -> bool:
+    return str(model).lower().startswith(("http://", "https://"))
+
+
+def is_llm(model: str | Path) -> bool:
+    from emoflow.encoder.manifest import packaged_names
+    from emoflow.reasoner.folder import holds_llm
+
+    return is_url(model) or (model not in packaged_names() and holds_llm(Path(model)))
+
+
+def _encoder(
+    model: str | Path, use_gpu: bool, min_confidence: float | None = None
+) -> "EncoderModel":
+    from emoflow.encoder.manifest import ModelFolder
+
     folder = ModelFolder.find(model)
     if min_confidence is not None:
         if not isinstance(min_confidence, Real) or not 0 < min_confidence <= 1:
@@ -81,7 +123,7 @@ def load(
 
     from emoflow.encoder import runtime
 
-    return runtime.load(folder, use_gpu=device == "auto")
+    return runtime.load(folder, use_gpu=use_gpu)
 
 
 def analyze(turns: Iterable[Turn], *, model: Analyzer | None = None) -> Analysis:
@@ -93,8 +135,10 @@ def analyze(turns: Iterable[Turn], *, model: Analyzer | None = None) -> Analysis
         raise InputError('give a list of turns, such as [("Ana", "Hello")]; `read` opens files')
     utterances = [_utterance(turn, position) for position, turn in enumerate(turns, 1)]
     conversation = from_record({"utterances": utterances})
-    (analysis,) = (model or _default_model()).analyze([conversation])
-    return analysis
+    (result,) = (model or _default_model()).analyze([conversation])
+    if isinstance(result, Failure):
+        raise result.as_error()
+    return result
 
 
 @cache

@@ -2,23 +2,25 @@
 
 import argparse
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
 from typing import TextIO
 
 from tqdm import tqdm
 
 from emoflow import api
-from emoflow.cli import inputs, output
+from emoflow.cli import inputs, llm, output
 from emoflow.cli.errors import WrongCallError
 from emoflow.cli.values import share
-from emoflow.core.conversation import Analysis
+from emoflow.core.errors import ModelError
+from emoflow.core.failure import Failure, Result
 from emoflow.formats import records
 from emoflow.formats.benchmarks import semeval
 from emoflow.report import page, sheets, terminal
 
 log = logging.getLogger(__name__)
 
-_WRITERS: dict[str, Callable[[Iterable[Analysis], TextIO], None]] = {
+_WRITERS: dict[str, Callable[[Iterable[Result], TextIO], None]] = {
     "text": terminal.write,
     "jsonl": records.write,
     "csv": sheets.write_csv,
@@ -39,8 +41,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         default=api.DEFAULT_MODEL,
-        metavar="NAME|DIR",
-        help="a packaged model, or a folder that `train` wrote (default: %(default)s)",
+        metavar="NAME|DIR|URL",
+        help="a packaged model, a model folder, or an LLM's server (default: %(default)s)",
     )
     parser.add_argument(
         "--min-confidence",
@@ -52,29 +54,50 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--device",
         choices=("auto", "cpu"),
         default="auto",
-        help="auto uses a GPU where onnxruntime offers one",
+        help="auto uses a GPU where there is one",
     )
+    llm.configure(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     format = arguments.format or output.format_by_ending(arguments.output, _WRITERS) or "text"
     output.check_not_an_input(arguments)
+    settings = llm.keywords(arguments)
     conversations = inputs.read(arguments)
+    failures: list[str] = []
     with output.opened(arguments.output) as out:
         if format == "xlsx" and out.isatty():
             raise WrongCallError("a workbook cannot go to the terminal; name a file with -o")
         model = api.load(
-            arguments.model, device=arguments.device, min_confidence=arguments.min_confidence
+            arguments.model,
+            device=arguments.device,
+            min_confidence=arguments.min_confidence,
+            **settings,
         )
         # Results that reach the terminal are their own progress, and a bar would garble them.
-        with tqdm(
-            model.analyze(conversations),
-            total=len(conversations),
-            unit=" conversations",
-            delay=2,
-            leave=False,
-            disable=out.isatty() or None,
-        ) as analyses:
+        with (
+            closing(_noting(failures, model.analyze(conversations))) as results,
+            tqdm(
+                results,
+                total=len(conversations),
+                unit=" conversations",
+                delay=2,
+                leave=False,
+                disable=out.isatty() or None,
+            ) as analyses,
+        ):
             _WRITERS[format](analyses, out)
     if arguments.output:
         log.info("wrote %s as %s", arguments.output, format)
+    if failures:
+        raise ModelError(
+            f"{len(failures):,} of {len(conversations):,} conversations were not analysed;"
+            " the warnings above say why"
+        )
+
+
+def _noting(failures: list[str], results: Iterable[Result]) -> Generator[Result]:
+    for result in results:
+        if isinstance(result, Failure):
+            failures.append(result.id)
+        yield result

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from emoflow import __version__
-from emoflow.cli import analyze, convert, data, evaluate, train
+from emoflow.cli import analyze, convert, data, evaluate, plot, train, verl
 from emoflow.cli.errors import WrongCallError
 from emoflow.core.errors import EmoflowError
 from emoflow.report.console import inert
@@ -21,6 +21,8 @@ _COMMANDS = {
     "convert": convert,
     "evaluate": evaluate,
     "train": train,
+    "plot": plot,
+    "verl": verl,
     "data": data,
 }
 _REFUSED, _WRONG_CALL, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141

@@ -2,41 +2,52 @@
 
 import argparse
 import json
-from importlib.util import find_spec
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
+from typing import Any
 
-from emoflow.cli.values import assignment
-from emoflow.core.errors import ModelError
+from emoflow.cli import recipes
+from emoflow.extras import require
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recipe", type=Path, metavar="RECIPE.toml")
-    parser.add_argument(
-        "-o", "--output", type=Path, metavar="DIR", help="the model folder (default: runs/NAME)"
-    )
-    parser.add_argument(
-        "--set",
-        dest="overrides",
-        type=assignment,
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="change one key of the recipe, such as train.epochs=1; may be repeated",
-    )
+    recipes.configure(parser, "the model folder (default: runs/NAME)")
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from emoflow.training.recipe_file import read_fields
+
+    family = read_fields(arguments.recipe, arguments.overrides).get("family")
+    # Of several processes, only the first has a result.
+    if result := (_reasoner if family == "reasoner" else _encoder)(arguments):
+        print(json.dumps(result, indent=2))
+
+
+def _encoder(arguments: argparse.Namespace) -> dict[str, Any]:
     from emoflow.training.recipe import load_recipe
 
     recipe = load_recipe(arguments.recipe, arguments.overrides)
-    if not all(map(find_spec, ("torch", "transformers", "peft", "tomli_w"))):
-        raise ModelError('training needs the train extra; in the checkout, pip install ".[train]"')
+    require("train", "training")
 
     from emoflow.training.comparison import compared
     from emoflow.training.encoder.trainer import train
 
     folder = arguments.output or Path("runs", recipe.name)
     result = {"model": str(folder), "valid": train(recipe, folder).valid_scores}
-    if recipe.data.test:
-        result["test"] = compared(recipe, folder)
-    print(json.dumps(result, indent=2))
+    return result | ({"test": compared(recipe, folder)} if recipe.data.test else {})
+
+
+def _reasoner(arguments: argparse.Namespace) -> dict[str, Any] | None:
+    from emoflow.training.reasoner.recipe import load_recipe
+    from emoflow.training.reasoner.rows import load_sets
+
+    recipe = load_recipe(arguments.recipe, arguments.overrides)
+    sets = load_sets(recipe)
+    require("llm", "training an LLM")
+
+    from emoflow.training.reasoner.trainer import train
+
+    # The libraries print their progress to standard output.
+    with redirect_stdout(sys.stderr):
+        return train(recipe, sets, arguments.output or Path("runs", recipe.name))

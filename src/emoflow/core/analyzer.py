@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
-from emoflow.core.conversation import Analysis, Conversation
+from emoflow.core.conversation import Conversation
+from emoflow.core.failure import Result
 
 
 class Analyzer(Protocol):
@@ -11,5 +12,16 @@ class Analyzer(Protocol):
     def name(self) -> str:
         """The `model` of the records it writes, such as `base-en@3f9c1a`."""
 
-    def analyze(self, conversations: Iterable[Conversation]) -> Iterator[Analysis]:
-        """One analysis a conversation, in order, each independent of the others."""
+    def analyze(self, conversations: Iterable[Conversation]) -> Iterator[Result]:
+        """One result a conversation, in order, each independent of the others.
+
+        An encoder always gives an Analysis. Only an LLM can give a Failure.
+        """
+
+
+class SpanFinder(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def with_spans(self, results: Iterable[Result]) -> Iterator[Result]:
+        """The same results, with each triplet's words found within its cause."""

@@ -28,6 +28,11 @@ class Answer:
     """One label an utterance; None where only the links say who felt what."""
 
     @classmethod
+    def missing(cls, utterance_count: int) -> "Answer":
+        """A failure, which gets no credit even for the neutral utterances."""
+        return cls((), emotions=("",) * utterance_count)
+
+    @classmethod
     def of(cls, analysis: Analysis) -> "Answer":
         links, spans = [], []
         for triplet in analysis.triplets:

@@ -1,6 +1,8 @@
 """From the network's readings of a conversation's windows to emotions, causes and spans."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ from emoflow.core.conversation import Triplet
 from emoflow.core.emotions import EMOTIONS, LABELS, NEUTRAL
 from emoflow.core.spans import Span, splits_word
 from emoflow.encoder.manifest import Layout, Thresholds
-from emoflow.encoder.network import Floats, Network, Reading, reach, relation
+from emoflow.encoder.network import Floats, Links, Network, Reading, reach, relation
 from emoflow.encoder.pieces import Piece
 from emoflow.encoder.windows import Window
 
@@ -92,15 +94,7 @@ def _decide(
     probability, threshold = float(felt.emotions[LABELS.index(emotion)]), thresholds.of(emotion)
     triplets = []
     if probability >= threshold:
-        relations = [
-            relation(felt.piece, cause.piece, felt.position - cause.position, layout)
-            for cause in causes
-        ]
-        links = network.link(
-            felt.as_emotion[np.newaxis],
-            np.stack([cause.as_cause for cause in causes]),
-            np.array(relations, dtype=np.int64),
-        )
+        links = _links(felt, causes, network, layout)
         for cause_id, own in groupby(range(len(causes)), lambda i: causes[i].piece.utterance.id):
             best = max(own, key=lambda index: float(links.probabilities[index]))
             confidence = round(probability * float(links.probabilities[best]), _DIGITS)
@@ -121,6 +115,44 @@ def _decide(
     if not triplets and (neutral >= probability or probability < threshold):
         emotion, probability = NEUTRAL, neutral
     return Finding(id, emotion, round(probability, _DIGITS), triplets)
+
+
+def _links(
+    felt: _ReadPiece, causes: Sequence[_ReadPiece], network: Network, layout: Layout
+) -> Links:
+    relations = [
+        relation(felt.piece, cause.piece, felt.position - cause.position, layout)
+        for cause in causes
+    ]
+    return network.link(
+        felt.as_emotion[np.newaxis],
+        np.stack([cause.as_cause for cause in causes]),
+        np.array(relations, dtype=np.int64),
+    )
+
+
+def find_spans(
+    triplets: Sequence[Triplet],
+    readings: Iterable[tuple[Window, Reading]],
+    network: Network,
+    layout: Layout,
+) -> Iterator[Triplet]:
+    """Another model's triplets, each with its cause's words where both utterances have text."""
+    named = {id for triplet in triplets for id in (triplet.emotion_id, triplet.cause_id)}
+    held: defaultdict[int | None, list[_ReadPiece]] = defaultdict(list)
+    for read in _read_pieces(readings):
+        if read.piece.utterance.id in named:
+            held[read.piece.utterance.id].append(read)
+    for triplet in triplets:
+        pieces, causes = held[triplet.emotion_id], held[triplet.cause_id]
+        if not pieces or not causes:
+            yield triplet
+            continue
+        felt = pieces[np.argmax([read.emotions[LABELS.index(triplet.emotion)] for read in pieces])]
+        links = _links(felt, causes, network, layout)
+        best = int(links.probabilities.argmax())
+        span = best_span(causes[best].piece, causes[best].span_keys, links.span_queries[best])
+        yield replace(triplet, span=span, span_text=None)
 
 
 def best_span(piece: Piece, keys: Floats, query: Floats) -> Span:

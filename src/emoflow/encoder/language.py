@@ -4,12 +4,14 @@ import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from emoflow.core.conversation import Conversation
 from emoflow.core.spans import blanked
 
 log = logging.getLogger(__name__)
+
+C = TypeVar("C", bound=Conversation)
 
 _SAMPLE_CHARS = 2000
 _FEWEST_BYTES = 20
@@ -21,9 +23,7 @@ _ENGLISH = frozenset(
 )
 
 
-def checked(
-    conversations: Iterable[Conversation], languages: Sequence[str], model: str
-) -> Iterator[Conversation]:
+def checked(conversations: Iterable[C], languages: Sequence[str], model: str) -> Iterator[C]:
     """The same conversations, with one warning for each source that has such text."""
     warned = set()
     for conversation in conversations:

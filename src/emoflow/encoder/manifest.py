@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 
@@ -16,6 +16,7 @@ PACKAGED = Path(__file__).with_name("models")
 MANIFEST_FILE = "manifest.json"
 WEIGHTS_FILE = "weights.safetensors"
 
+T = TypeVar("T")
 Positive = Annotated[int, msgspec.Meta(gt=0)]
 Count = Annotated[int, msgspec.Meta(ge=0)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
@@ -91,6 +92,39 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
 class _Versioned(msgspec.Struct):
     version: int
+    family: str = ""
+
+
+def read_manifest(folder: Path, kind: type[T], family: str | None = None) -> T:
+    """The manifest of a model folder of any family, or only of the one given."""
+    file = folder / MANIFEST_FILE
+    try:
+        content = file.read_bytes()
+        found = msgspec.json.decode(content, type=_Versioned)
+        if found.version != VERSION:
+            raise ModelError(
+                f"{file}: this emoflow reads version {VERSION}, not {found.version};"
+                " upgrade emoflow"
+            )
+        if family and found.family not in ("", family):
+            raise ModelError(
+                f"{folder} is of the {found.family} family; give one of the {family}'s"
+            )
+        return msgspec.json.decode(content, type=kind)
+    except OSError as error:
+        raise _unfinished(error) from None
+    except msgspec.DecodeError as error:
+        raise ModelError(f"{file}: {error}; restore the file or train again") from None
+
+
+def packaged_names() -> list[str]:
+    return sorted(file.parent.name for file in PACKAGED.glob(f"*/{MANIFEST_FILE}"))
+
+
+def _unfinished(error: OSError) -> ModelError:
+    return ModelError(
+        f"{error.filename}: {error.strerror}; give a folder that `emoflow train` finished"
+    )
 
 
 @dataclass(frozen=True)
@@ -101,38 +135,29 @@ class ModelFolder:
     @classmethod
     def find(cls, model: str | Path) -> "ModelFolder":
         """A packaged model by its name, or a folder that `train` wrote."""
-        names = sorted(file.parent.name for file in PACKAGED.glob(f"*/{MANIFEST_FILE}"))
+        names = packaged_names()
         if model in names:
             return cls.open(PACKAGED / model)
         if not Path(model).is_dir():
             raise ModelError(
                 f"{model}: there is no such model;"
-                f" use {', '.join(names)} or a folder that `emoflow train` wrote"
+                f" use {', '.join(names)}, a folder that `emoflow train` wrote, or an http(s) URL"
             )
         return cls.open(Path(model))
 
     @classmethod
     def open(cls, path: Path) -> "ModelFolder":
-        file = path / MANIFEST_FILE
+        manifest = read_manifest(path, Manifest, "encoder")
         try:
-            content = file.read_bytes()
-            version = msgspec.json.decode(content, type=_Versioned).version
-            if version != VERSION:
-                raise ModelError(
-                    f"{file}: this emoflow reads version {VERSION}, not {version}; upgrade emoflow"
-                )
-            manifest = msgspec.json.decode(content, type=Manifest)
             intact = sha256(path / WEIGHTS_FILE) == manifest.weights_sha256
         except OSError as error:
-            raise ModelError(
-                f"{error.filename}: {error.strerror}; give a folder that `emoflow train` finished"
-            ) from None
-        except msgspec.DecodeError as error:
-            raise ModelError(f"{file}: {error}; restore the file or train again") from None
+            raise _unfinished(error) from None
         if not intact:
             raise ModelError(f"{path / WEIGHTS_FILE}: the checksum is wrong; copy the folder again")
         if manifest.labels != LABELS:
-            raise ModelError(f"{file}: the labels must be {', '.join(LABELS)}; restore the file")
+            raise ModelError(
+                f"{path / MANIFEST_FILE}: the labels must be {', '.join(LABELS)}; restore the file"
+            )
         return cls(path, manifest)
 
     def with_threshold(self, threshold: float) -> "ModelFolder":

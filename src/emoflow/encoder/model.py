@@ -1,13 +1,14 @@
-"""The one-pass model as an Analyzer."""
+"""The one-pass model as an Analyzer and a SpanFinder."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from emoflow.core.conversation import Analysis, Conversation, Triplet, analysed
 from emoflow.core.emotions import NEUTRAL
-from emoflow.encoder.decoding import decode
+from emoflow.core.failure import Result
+from emoflow.encoder.decoding import decode, find_spans
 from emoflow.encoder.language import checked
 from emoflow.encoder.manifest import Layout, Thresholds
 from emoflow.encoder.network import Network, Reading
@@ -43,14 +44,27 @@ class EncoderModel:
         finally:
             pool.shutdown(cancel_futures=True)
 
+    def with_spans(self, results: Iterable[Result]) -> Iterator[Result]:
+        title = f"{self.name}, which finds the causes' words,"
+        for result in checked(results, self.languages, title):
+            if isinstance(result, Analysis) and result.triplets:
+                readings = ((window, self.network.read(window)) for window in self._windows(result))
+                triplets = find_spans(result.triplets, readings, self.network, self.layout)
+                yield replace(result, triplets=tuple(triplets))
+            else:
+                yield result
+
+    def _windows(self, conversation: Conversation) -> Iterator[Window]:
+        pieces = list(self.vocabulary.pieces(conversation.utterances, self.layout.piece_tokens))
+        return windows(pieces, self.vocabulary, self.layout)
+
     def _submit(
         self, conversations: Iterable[Conversation], pool: ThreadPoolExecutor
     ) -> Iterator[_Step]:
         """Each conversation, then its windows as they are handed to the pool, then it again."""
         for conversation in checked(conversations, self.languages, self.name):
             yield conversation
-            pieces = list(self.vocabulary.pieces(conversation.utterances, self.layout.piece_tokens))
-            for window in windows(pieces, self.vocabulary, self.layout):
+            for window in self._windows(conversation):
                 yield window, pool.submit(self.network.read, window)
             yield conversation
 

@@ -24,6 +24,7 @@ UNUSABLE = {
     "no_cause": "no utterance id for a cause; left out",
     "unknown_label": "not one of the six emotions; a false positive",
     "id_out_of_range": "no such utterance; a false positive",
+    "failed": "a conversation that the model failed on; all its gold counts as missed",
     "bad_span": "an empty span, or words not in the cause; the pair counts without it",
 }
 
@@ -111,6 +112,9 @@ def _same_tokens(found: Conversation | None, gold: Analysis) -> bool:
 def _answer(entry: _Entry, gold: Analysis, unusable: Counter[str]) -> Answer:
     if isinstance(entry.conversation, Analysis):
         return Answer.of(entry.conversation)
+    if entry.conversation and entry.conversation.error is not None:
+        unusable["failed"] += 1
+        return Answer.missing(len(gold.utterances))
     if entry.pairs is None:
         raise InputError("it has no triplets; analyse it again, or give [] for none")
     links, spans = [], []

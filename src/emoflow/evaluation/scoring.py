@@ -76,7 +76,7 @@ def _signature(
         "gold": hashlib.sha256("".join(labels).encode()).hexdigest()[:8],
         "n": len(analyses),
         "coverage": coverage,
-        "emotions": "labels" if any(answer.emotions for answer in found) else "triplets",
+        "emotions": "labels" if any(any(answer.emotions or ()) for answer in found) else "triplets",
         "bootstrap": _RESAMPLES,
         "seed": _SEED,
     }

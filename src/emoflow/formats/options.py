@@ -40,6 +40,8 @@ class ReadOptions:
     time_column: str | None = None
     role_column: str | None = None
     speaker_roles: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """What each label of a record's own stands for."""
     announce: bool = False
     """Log what each file was read as. What was left out is logged regardless."""
 

@@ -1,10 +1,11 @@
 """emoflow's own records, one JSON object a line."""
 
 import json
-from collections.abc import Iterable, Iterator
-from typing import TextIO
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TextIO
 
 from emoflow.core.conversation import Conversation
+from emoflow.core.emotions import NEUTRAL
 from emoflow.core.errors import at
 from emoflow.core.record import from_record, to_record
 from emoflow.formats.document import Document
@@ -20,7 +21,23 @@ def recognises(document: Document) -> bool:
 def read(document: Document) -> Iterator[Conversation]:
     for place, record in document.objects():
         with at(place):
-            yield from_record(record)
+            labels = document.options.labels
+            yield from_record(_relabelled(record, labels) if labels else record)
+
+
+def _relabelled(record: dict[str, Any], labels: Mapping[str, str]) -> dict[str, Any]:
+    """A triplet whose label stands for neutral is dropped. Faults are left to `from_record`."""
+    known = {name.strip().casefold(): label for name, label in labels.items()}
+    changed = dict(record)
+    for key in ("utterances", "triplets"):
+        if isinstance(record.get(key), list):
+            changed[key] = []
+            for item in record[key]:
+                given = item.get("emotion") if isinstance(item, dict) else None
+                label = None if given is None else known.get(str(given).strip().casefold())
+                if (key, label) != ("triplets", NEUTRAL):
+                    changed[key].append(item | {"emotion": label} if label else item)
+    return changed
 
 
 def write(conversations: Iterable[Conversation], out: TextIO) -> None:

@@ -4,21 +4,24 @@ import base64
 import hashlib
 import html
 import json
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from string import Template
 from typing import Any, TextIO
 
-from emoflow.core.conversation import Analysis
+from emoflow.core.conversation import Analysis, Conversation
+from emoflow.core.failure import Failure, Result
+from emoflow.core.trace import Trace
 
 _ASSETS = Path(__file__).with_name("assets")
 # In the order in which they use each other.
 _SCRIPTS = ("dom.js", "model.js", "events.js", "timeline.js", "transcript.js", "main.js")
 
 
-def to_html(analyses: Analysis | Iterable[Analysis]) -> str:
+def to_html(analyses: Result | Iterable[Result]) -> str:
     """The report on one analysis or on many."""
-    each = [analyses] if isinstance(analyses, Analysis) else analyses
+    each = [analyses] if isinstance(analyses, Conversation) else analyses
     # Users' text reaches the page only as JSON with no "<" in it, and the script sets it as text.
     data = json.dumps([_view(analysis) for analysis in each], separators=(",", ":"))
     style, script = _asset("report.css"), "".join(map(_asset, _SCRIPTS))
@@ -31,7 +34,7 @@ def to_html(analyses: Analysis | Iterable[Analysis]) -> str:
     )
 
 
-def write(analyses: Iterable[Analysis], out: TextIO) -> None:
+def write(analyses: Iterable[Result], out: TextIO) -> None:
     out.write(to_html(analyses))
 
 
@@ -49,10 +52,15 @@ def _hash(content: str) -> str:
     return base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()
 
 
-def _view(analysis: Analysis) -> dict[str, Any]:
+def _view(analysis: Result) -> dict[str, Any]:
     """Only what the page shows: a report is passed around, and `meta` may hold anything."""
+    if isinstance(analysis, Failure):
+        bare = Analysis(
+            id=analysis.id, source=analysis.source, utterances=analysis.utterances, triplets=()
+        )
+        return _view(bare) | {"model": analysis.model, "error": str(analysis.error)}
     flow = analysis.flow
-    return {
+    return _reasoning(analysis) | {
         "id": analysis.id,
         "source": Path(analysis.source or "").name,
         "model": analysis.model,
@@ -84,3 +92,16 @@ def _view(analysis: Analysis) -> dict[str, Any]:
         "shifts": [(shift.from_id, shift.to_id) for shift in flow.shifts],
         "core": flow.core_events,
     }
+
+
+def _reasoning(analysis: Analysis) -> dict[str, Any]:
+    trace = Trace.of(analysis.trace)
+    if trace is None:
+        return {}
+    notes: defaultdict[int, list[str]] = defaultdict(list)
+    for turn in trace.turns:
+        notes[turn.id].append(turn.text)
+    for cause in trace.causes:
+        if cause.reason:
+            notes[cause.emotion_id].append(f"Why turn {cause.cause_id}: {cause.reason}")
+    return {"macro": trace.macro, "notes": notes}

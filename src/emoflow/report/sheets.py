@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterable
 from typing import Any, TextIO
 
-from emoflow.core.conversation import Analysis
 from emoflow.core.errors import InputError
+from emoflow.core.failure import Result
 from emoflow.report.rows import COLUMNS, to_rows
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ _LARGEST_NUMBER = 10**15
 _WIDE = ("cause_words", "emotion_text", "cause_text")
 
 
-def write_csv(analyses: Iterable[Analysis], out: TextIO) -> None:
+def write_csv(analyses: Iterable[Result], out: TextIO) -> None:
     """Text that a spreadsheet would take for a formula gets an apostrophe before it."""
     rows = _table(analyses)
     if out.seekable():
@@ -34,7 +34,7 @@ def write_csv(analyses: Iterable[Analysis], out: TextIO) -> None:
     )
 
 
-def write_xlsx(analyses: Iterable[Analysis], out: TextIO) -> None:
+def write_xlsx(analyses: Iterable[Result], out: TextIO) -> None:
     import xlsxwriter
 
     rows = _table(analyses)
@@ -62,7 +62,7 @@ def write_xlsx(analyses: Iterable[Analysis], out: TextIO) -> None:
     out.buffer.write(content.getvalue())
 
 
-def _table(analyses: Iterable[Analysis]) -> list[list[Any]]:
+def _table(analyses: Iterable[Result]) -> list[list[Any]]:
     """The header and the rows, in values that a cell can hold."""
     rows = to_rows(analyses)
     header = list(rows[0] if rows else COLUMNS)

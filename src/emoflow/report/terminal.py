@@ -1,7 +1,7 @@
 """The terminal view of an analysis: the transcript with its causes, the shifts, the core events."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TextIO
 
 from rich.cells import cell_len
@@ -9,8 +9,10 @@ from rich.text import Text
 
 from emoflow.core.conversation import Analysis, Triplet, Utterance
 from emoflow.core.emotions import NEUTRAL
+from emoflow.core.failure import Failure, Result
 from emoflow.core.flow import Flow
 from emoflow.core.spans import Span
+from emoflow.core.trace import reasons
 from emoflow.report.console import console, inert
 
 _STYLES = {
@@ -29,7 +31,7 @@ _Line = tuple[Text, Text]
 """A margin, and the text that wraps beside it."""
 
 
-def write(analyses: Iterable[Analysis], out: TextIO) -> None:
+def write(analyses: Iterable[Result], out: TextIO) -> None:
     terminal = console(out)
     for number, analysis in enumerate(analyses):
         if number:
@@ -41,23 +43,28 @@ def write(analyses: Iterable[Analysis], out: TextIO) -> None:
                 terminal.print(Text.assemble(" " * indent if row else margin, part), soft_wrap=True)
 
 
-def _lines(analysis: Analysis) -> Iterator[_Line]:
+def _lines(analysis: Result) -> Iterator[_Line]:
+    title = " · ".join(filter(None, (analysis.source, analysis.id, analysis.model)))
+    yield Text(), Text(inert(title), "dim")
+    if isinstance(analysis, Failure):
+        yield Text(), Text.assemble(("Not analysed: ", "bold red"), inert(str(analysis.error)))
+        return
     by_emotion: defaultdict[int, list[Triplet]] = defaultdict(list)
     by_cause: defaultdict[int | None, list[Triplet]] = defaultdict(list)
     for triplet in analysis.triplets:
         by_emotion[triplet.emotion_id].append(triplet)
         by_cause[triplet.cause_id].append(triplet)
-    flow = analysis.flow
-    title = " · ".join(filter(None, (analysis.source, analysis.id, analysis.model)))
-    yield Text(), Text(inert(title), "dim")
+    flow, why = analysis.flow, reasons(analysis.trace)
 
     yield from _heading("Who felt what, and why")
     width = len(str(len(analysis.utterances))) + 2
     for utterance, emotion in zip(analysis.utterances, analysis.emotions, strict=True):
         yield _number(utterance.id, width), _turn(utterance, by_cause[utterance.id])
         if emotion != NEUTRAL:
-            for line in _feeling(analysis, utterance, emotion, by_emotion[utterance.id]):
-                yield Text(" " * (width + 4)), line
+            for indent, line in _feeling(
+                analysis, utterance, emotion, by_emotion[utterance.id], why
+            ):
+                yield Text(" " * (width + 4 + indent)), line
 
     yield from _heading("Emotion shifts")
     for line in _shifts(analysis, flow):
@@ -102,19 +109,26 @@ def _turn(utterance: Utterance, caused: Sequence[Triplet]) -> Text:
 
 
 def _feeling(
-    analysis: Analysis, utterance: Utterance, emotion: str, causes: Sequence[Triplet]
-) -> Iterator[Text]:
+    analysis: Analysis,
+    utterance: Utterance,
+    emotion: str,
+    causes: Sequence[Triplet],
+    why: Mapping[tuple[int, int | None], str],
+) -> Iterator[tuple[int, Text]]:
+    """Lines, each with how far it is indented."""
     sure = "" if utterance.confidence is None else f" {utterance.confidence:.0%}"
     label = Text.assemble(_emotion(emotion), (sure, "dim"))
     if not causes:
-        yield Text.assemble(label, (", no cause found", "dim"))
+        yield 0, Text.assemble(label, (", no cause found", "dim"))
     for index, triplet in enumerate(causes):
         lead = Text(" " * len(label)) if index else label
         if triplet.cause_id is None:
-            yield Text.assemble(lead, " ← something outside the text")
+            yield 0, Text.assemble(lead, " ← something outside the text")
         else:
             quote = _quote(analysis.utterance(triplet.cause_id), triplet.span)
-            yield Text.assemble(lead, " ← ", quote, (f" ({triplet.cause_id})", "dim"))
+            yield 0, Text.assemble(lead, " ← ", quote, (f" ({triplet.cause_id})", "dim"))
+        if reason := why.get((utterance.id, triplet.cause_id)):
+            yield len(label) + 3, Text(inert(reason), "dim")
 
 
 def _quote(cause: Utterance, span: Span | None) -> str:

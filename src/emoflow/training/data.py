@@ -12,6 +12,7 @@ from emoflow.datasets import splits
 from emoflow.datasets.overlap import HeldOut
 from emoflow.datasets.sources import data_folder
 from emoflow.encoder.manifest import TrainingSet
+from emoflow.formats.options import ReadOptions
 from emoflow.training.recipe import Data, listed
 
 log = logging.getLogger(__name__)
@@ -42,7 +43,7 @@ def parts(data: Data) -> Parts:
     present = (
         str(path) for name in data.train_if_present if (path := data_folder() / name).exists()
     )
-    train = _load((*listed(data.train), *present))
+    train = _load((*listed(data.train), *present), data)
     # By their text alone, so that correcting labels or sorting a file moves none to another split.
     left = sorted((a for found in train.values() for a in found), key=_place)
     size, aside = len(left), []
@@ -52,7 +53,7 @@ def parts(data: Data) -> Parts:
             aside.append({f"the {title} share": left[:count]})
             left = left[count:]
         else:
-            aside.append(_load(given))
+            aside.append(_load(given, data))
     if not left:
         raise InputError(
             f"data.train has {size} conversations, too few to set some aside; label more of them"
@@ -68,11 +69,11 @@ def _place(analysis: Analysis) -> str:
 
 def load_data(data: Data) -> Sets:
     """The recipe's conversations. Those to train on that copy a held-out one are dropped."""
-    (train, valid, test), messages = parts(data), _load(data.messages)
+    (train, valid, test), messages = parts(data), _load(data.messages, data)
     if not data.allow_overlap:
         sets = valid | test
         others = dict.fromkeys(other for name in train | sets for other in splits.held_out(name))
-        sets |= _load(tuple(name for name in others if name not in sets))
+        sets |= _load(tuple(name for name in others if name not in sets), data)
         held_out = HeldOut(analysis for analyses in sets.values() for analysis in analyses)
         train, messages = (
             {name: _without_copies(name, found, held_out) for name, found in named.items()}
@@ -86,8 +87,9 @@ def load_data(data: Data) -> Sets:
     return Sets(_joined(train), _joined(messages), _joined(valid))
 
 
-def _load(names: str | tuple[str, ...]) -> dict[str, list[Analysis]]:
-    return {name: splits.labelled(splits.load(name)) for name in listed(names)}
+def _load(names: str | tuple[str, ...], data: Data) -> dict[str, list[Analysis]]:
+    options = ReadOptions(labels=data.labels or {})
+    return {name: splits.labelled(splits.load(name, options)) for name in listed(names)}
 
 
 def _without_copies(name: str, analyses: Sequence[Analysis], held_out: HeldOut) -> list[Analysis]:

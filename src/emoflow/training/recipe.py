@@ -1,33 +1,27 @@
-"""A recipe: one TOML file that says all there is to say about a training run."""
+"""An encoder's recipe: one TOML file that says all there is to say about a training run."""
 
-import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 
 from emoflow.core.emotions import LABELS
-from emoflow.core.errors import InputError, at, shown
+from emoflow.core.errors import shown
 from emoflow.core.rewards import WEIGHTS
 from emoflow.encoder.manifest import Count, Layout, Positive, Share
-from emoflow.formats.files import open_document
-
-VERSION = 1
-RECIPE_FILE = "recipe.toml"
+from emoflow.training.recipe_file import VERSION, Section, read_recipe
 
 Rate = Annotated[float, msgspec.Meta(gt=0, le=1)]
 Weight = Annotated[float, msgspec.Meta(ge=0)]
 Inputs = str | Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
 Part = Annotated[float, msgspec.Meta(gt=0, lt=1)]
+Name = Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*\Z")]
+LabelMap = dict[str, Annotated[str, msgspec.Meta(pattern=rf"^({'|'.join(LABELS)})\Z")]]
 Temperature = Annotated[float, msgspec.Meta(ge=0.1, le=10)]
 
 
-class _Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    pass
-
-
-class Data(_Section, frozen=True, kw_only=True):
+class Data(Section, frozen=True, kw_only=True):
     train: Inputs
     valid: Inputs | Part
     """A number sets that share of `train` aside."""
@@ -48,6 +42,8 @@ class Data(_Section, frozen=True, kw_only=True):
     messages_drawn: dict[str, Count] = {}
     """How many of them each epoch draws, by label. With none given, it takes them all."""
     allow_overlap: bool = False
+    labels: LabelMap | msgspec.UnsetType = msgspec.UNSET
+    """What each of the data's own labels stands for."""
 
     def __post_init__(self) -> None:
         for label in self.messages_drawn:
@@ -55,7 +51,7 @@ class Data(_Section, frozen=True, kw_only=True):
                 raise ValueError(f"messages_drawn has {shown(label)}; use {', '.join(LABELS)}")
 
 
-class Architecture(_Section, frozen=True, kw_only=True):
+class Architecture(Section, frozen=True, kw_only=True):
     base: str = "FacebookAI/roberta-base"
     revision: str = "main"
     lora_rank: Positive = 16
@@ -65,7 +61,7 @@ class Architecture(_Section, frozen=True, kw_only=True):
     dropout: Share = 0.1
 
 
-class Schedule(_Section, frozen=True, kw_only=True):
+class Schedule(Section, frozen=True, kw_only=True):
     epochs: Positive = 3
     batch_tokens: Positive = 768
     learning_rate: Rate = 4e-4
@@ -84,7 +80,7 @@ class Schedule(_Section, frozen=True, kw_only=True):
     checkpoint_steps: Positive = 50
 
 
-class Teacher(_Section, frozen=True, kw_only=True):
+class Teacher(Section, frozen=True, kw_only=True):
     """A larger model, trained first, whose view of each utterance softens the gold label."""
 
     weight: Share = 0.5
@@ -95,7 +91,7 @@ class Teacher(_Section, frozen=True, kw_only=True):
     train: Schedule = Schedule()
 
 
-class Rewards(_Section, frozen=True, kw_only=True):
+class Rewards(Section, frozen=True, kw_only=True):
     """A policy gradient on ECFlow's rewards, beside the losses on the labels."""
 
     weights: dict[str, Weight] = msgspec.field(default_factory=lambda: dict(WEIGHTS))
@@ -110,10 +106,10 @@ class Rewards(_Section, frozen=True, kw_only=True):
                 raise ValueError(f"weights has {shown(term)}; use {', '.join(WEIGHTS)}")
 
 
-class Recipe(_Section, frozen=True, kw_only=True):
+class Recipe(Section, frozen=True, kw_only=True):
     version: int = VERSION
     family: Literal["encoder"] = "encoder"
-    name: Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*\Z")]
+    name: Name
     terms: str = ""
     """What the weights may be used for. Whoever first loads the model is shown this."""
     languages: tuple[str, ...] = ("en",)
@@ -134,34 +130,4 @@ def listed(inputs: str | tuple[str, ...]) -> tuple[str, ...]:
 
 def load_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
     """Read a recipe, with each `section.key=value` of `overrides` applied."""
-    document = open_document(path)
-    with at(str(path)):
-        try:
-            fields = tomllib.loads(document.text)
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(f"not valid TOML: {error}; correct it") from None
-        for override in overrides:
-            _apply(fields, override)
-        if (version := fields.get("version", VERSION)) != VERSION:
-            raise InputError(
-                f"this emoflow reads version {VERSION}, not {shown(version)}; upgrade emoflow"
-            )
-        try:
-            return msgspec.convert(fields, Recipe)
-        except msgspec.ValidationError as error:
-            problem = str(error).replace("$.", "")
-            raise InputError(f"{problem}; docs/training.md lists the keys") from None
-
-
-def _apply(fields: dict[str, Any], override: str) -> None:
-    key, _, text = override.partition("=")
-    *sections, name = key.strip().split(".")
-    for section in sections:
-        fields = fields.setdefault(section, {})
-        if not isinstance(fields, dict):
-            raise InputError(f"--set {key}: {section} is not a section; remove what follows it")
-    try:
-        fields[name] = tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
-        # A path or a name needs no quotes.
-        fields[name] = text
+    return read_recipe(path, overrides, Recipe, "docs/training.md")

@@ -4,7 +4,8 @@ from msgspec.structs import replace
 
 from emoflow.core.errors import InputError
 from emoflow.encoder.manifest import Layout, ModelFolder
-from emoflow.training.recipe import RECIPE_FILE, Architecture, Recipe, load_recipe
+from emoflow.training.recipe import Architecture, Recipe, load_recipe
+from emoflow.training.recipe_file import RECIPE_FILE
 
 
 def continued(recipe: Recipe, start: ModelFolder) -> Recipe:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TextIO
 from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance
 from emoflow.core.emotions import parse_label
 from emoflow.core.errors import InputError, at, shown
+from emoflow.core.failure import Failure, Result
 from emoflow.core.fields import expect, optional, optional_name, other_keys, required
 from emoflow.core.record import quoted_span
 from emoflow.core.spans import from_word_range, to_word_range
@@ -115,11 +116,16 @@ def _triplet(pair: object, conversation: Conversation) -> Triplet:
     return Triplet(emotion_id=felt[0], cause_id=cause.id, emotion=parse_label(felt[1]), span=span)
 
 
-def write(analyses: Iterable[Analysis], out: TextIO) -> None:
-    """A submission: for subtask 2 where the input was that subtask's, else for subtask 1."""
+def write(analyses: Iterable[Result], out: TextIO) -> None:
+    """A submission: for subtask 2 where the input was that subtask's, else for subtask 1.
+
+    The format cannot tell a failure from "no emotions", so a failure is left out.
+    """
     seen: set[str] = set()
     out.write("[")
     for analysis in analyses:
+        if isinstance(analysis, Failure):
+            continue
         if analysis.id in seen:
             raise InputError(
                 f"{analysis.source}: the id {shown(analysis.id)} is also in another input, and a"

@@ -9,6 +9,7 @@ const option = (value, text) => html("option", { value }, text);
 const turnsWith = ({ turns }, emotions) => turns.filter((t) => emotions.includes(t.emotion)).length;
 
 function tally(conversation) {
+  if (conversation.error) return "not analysed";
   const counts = EMOTIONS.map((emotion) => [emotion, turnsWith(conversation, [emotion])]);
   const felt = counts.filter(([, count]) => count).sort((a, b) => b[1] - a[1]);
   return felt.map(([emotion, count]) => `${count} ${emotion}`).join(", ") || "no emotion";
@@ -44,9 +45,13 @@ function openConversation() {
     speakers.includes(null) && "no shifts can be told where the speaker is unknown",
   ].filter(Boolean).join(" · ");
   byId("footer").textContent = conversation.model
-    ? `Made by emoflow with ${conversation.model}. These are a model’s guesses from the words` +
-      " alone, and often wrong: read the turns before you act on them."
+    ? `Made by emoflow with ${conversation.model}. These are a model’s guesses,` +
+      " and often wrong: read the turns before you act on them."
     : "Made by emoflow from the labels in the input.";
+  byId("error").textContent = conversation.error ? `Not analysed: ${conversation.error}` : "";
+  for (const id of ["events-part", "filters", "timeline-part"]) byId(id).hidden = Boolean(conversation.error);
+  byId("macro").hidden = !conversation.macro;
+  byId("macro").lastChild.textContent = conversation.macro ?? "";
   showsAllEvents = false;
   draw();
 }

@@ -25,7 +25,17 @@ function turnRow(view, turn) {
       html("div", { class: "said", dir: "auto" }, wordsOf(view, turn, [], false)),
       feelingOf(view, turn),
     ),
+    notesOf(view.conversation.notes?.[turn.id]),
   );
+}
+
+// What a reasoner said of one turn, a line for each point, with the point's name in bold.
+function notesOf(notes) {
+  const lineOf = (line) => {
+    const [, name = "", rest] = line.match(/^([\w &]{1,24}:)?(.*)/s);
+    return html("div", { dir: "auto" }, html("b", {}, name), rest);
+  };
+  return notes && html("div", { class: "notes" }, notes.flatMap((note) => note.split("\n")).map(lineOf));
 }
 
 function timeOf({ sentAt, startS }) {

@@ -20,7 +20,8 @@ from emoflow.training.encoder.loop import fit, optimizer
 from emoflow.training.encoder.network import TorchNetwork
 from emoflow.training.encoder.teacher import softened_targets, teacher_recipe
 from emoflow.training.hardware import choose_device, choose_dtype
-from emoflow.training.recipe import RECIPE_FILE, Recipe, load_recipe
+from emoflow.training.recipe import Recipe, load_recipe
+from emoflow.training.recipe_file import RECIPE_FILE
 from emoflow.training.start import continued
 
 log = logging.getLogger(__name__)

@@ -1,0 +1,1 @@
+"""Asking an LLM: an OpenAI-compatible server, concurrency, retries and the answer cache."""

@@ -1,0 +1,76 @@
+"""The flags that say which LLM to ask, and how."""
+
+import argparse
+from typing import Any
+
+from msgspec.structs import asdict
+
+from emoflow import api
+from emoflow.cli.errors import WrongCallError
+from emoflow.core.errors import ModelError
+from emoflow.reasoner.prompt import MODALITIES, STYLES
+from emoflow.reasoner.settings import Settings
+
+_FLAGS: dict[str, dict[str, Any]] = {
+    "style": {"choices": STYLES, "help": "how it reasons before it answers"},
+    "modalities": {"choices": MODALITIES, "help": "text, and audio or video cues where given"},
+    "window": {"type": int, "metavar": "TURNS", "help": "the most turns in one prompt"},
+    "max_tokens": {"type": int, "metavar": "N", "help": "the longest answer"},
+    "retries": {"type": int, "metavar": "N", "help": "further tries after an unusable answer"},
+    "concurrency": {"type": int, "metavar": "N", "help": "requests at once"},
+    "timeout": {"type": float, "metavar": "SECONDS", "help": "for one request"},
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("with an LLM")
+    group.add_argument("--llm", metavar="NAME", help="the model's name at the server")
+    group.add_argument(
+        "--spans",
+        metavar="NAME|DIR|none",
+        help=f"the encoder that finds the causes' words (default: {api.DEFAULT_MODEL})",
+    )
+    add_settings(group, *_FLAGS)
+
+
+def add_settings(group: argparse._ActionsContainer, *keys: str) -> None:
+    defaults = asdict(Settings())
+    for key in keys:
+        options = _FLAGS[key] | {"help": f"{_FLAGS[key]['help']} (default: {defaults[key]})"}
+        group.add_argument(_flag(key), **options)
+    group.add_argument(
+        "--no-cache",
+        dest="cache",
+        action="store_false",
+        default=None,
+        help="neither keep answers on disk nor use kept ones",
+    )
+
+
+def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    found = ((key, getattr(arguments, key, None)) for key in Settings.__struct_fields__)
+    given = {key: value for key, value in found if value is not None}
+    try:
+        Settings.of(given)
+    except ModelError as error:
+        raise WrongCallError(str(error)) from None
+    return given
+
+
+def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Those of `load` that were given, if they suit the model."""
+    given = given_settings(arguments)
+    if arguments.spans:
+        given["spans"] = None if arguments.spans == "none" else arguments.spans
+    if api.is_url(arguments.model) != bool(arguments.llm):
+        raise WrongCallError("--model URL and --llm NAME go together; give both")
+    if not api.is_llm(arguments.model):
+        for key in given:
+            raise WrongCallError(f"{_flag(key)} is for an LLM; name one with --model")
+    elif arguments.min_confidence:
+        raise WrongCallError("an LLM gives no confidences; leave out --min-confidence")
+    return given | {"llm": arguments.llm}
+
+
+def _flag(key: str) -> str:
+    return "--no-cache" if key == "cache" else f"--{key.replace('_', '-')}"

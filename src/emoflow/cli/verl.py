@@ -1,0 +1,18 @@
+"""Write a GRPO recipe as verl's data files and launch script."""
+
+import argparse
+from pathlib import Path
+
+from emoflow.cli import recipes
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    recipes.configure(parser, "the folder to write (default: runs/NAME-verl)")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from emoflow.training.reasoner.recipe import load_recipe
+    from emoflow.training.reasoner.verl import export
+
+    recipe = load_recipe(arguments.recipe, arguments.overrides)
+    print(export(recipe, arguments.output or Path("runs", f"{recipe.name}-verl")))

@@ -1,0 +1,16 @@
+"""The check that an optional part of emoflow is installed."""
+
+from importlib.util import find_spec
+
+from emoflow.core.errors import ModelError
+
+_TRAIN = ("torch", "transformers", "peft", "tomli_w")
+_MODULES = {"train": _TRAIN, "llm": (*_TRAIN, "trl"), "vllm": ("vllm",)}
+
+
+def require(extra: str, job: str, *modules: str) -> None:
+    """`modules` are those of the extra that the job uses, where it uses only some."""
+    if not all(map(find_spec, modules or _MODULES[extra])):
+        raise ModelError(
+            f'{job} needs the {extra} extra; in the checkout, pip install ".[{extra}]"'
+        )

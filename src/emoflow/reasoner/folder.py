@@ -1,0 +1,68 @@
+"""The folder of a trained LLM: a Hugging Face model, and a manifest that says how to ask it."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from emoflow.core.errors import ModelError
+from emoflow.encoder.manifest import MANIFEST_FILE, TrainingSet, read_manifest
+from emoflow.reasoner.prompt import Modalities, Style
+from emoflow.storage import sha256
+
+CONFIG_FILE = "config.json"
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    version: int = 1
+    family: Literal["reasoner"] = "reasoner"
+    name: str
+    terms: str
+    base: str
+    started_from: str | None
+    style: Style
+    modalities: Modalities
+    max_tokens: int
+    weights_sha256: str
+    trained_on: tuple[TrainingSet, ...]
+
+
+class _Family(msgspec.Struct):
+    family: str = ""
+
+
+@dataclass(frozen=True)
+class LlmFolder:
+    path: Path
+    digest: str
+    manifest: Manifest | None
+    """None for a chat model that emoflow did not train."""
+
+    @property
+    def title(self) -> str:
+        return self.manifest.name if self.manifest else self.path.resolve().name
+
+    @classmethod
+    def open(cls, path: Path) -> "LlmFolder":
+        digest = weights_digest(path)
+        if not (path / MANIFEST_FILE).exists():
+            return cls(path, digest, None)
+        manifest = read_manifest(path, Manifest, "reasoner")
+        if digest != manifest.weights_sha256:
+            raise ModelError(f"{path}: the weights' checksum is wrong; copy the folder again")
+        return cls(path, digest, manifest)
+
+
+def holds_llm(path: Path) -> bool:
+    if (path / MANIFEST_FILE).is_file():
+        return read_manifest(path, _Family).family == "reasoner"
+    return (path / CONFIG_FILE).is_file()
+
+
+def weights_digest(path: Path) -> str:
+    files = sorted(path.glob("*.safetensors"))
+    if not files:
+        raise ModelError(f"{path} has no .safetensors weights; give a whole model folder")
+    return hashlib.sha256("".join(map(sha256, files)).encode()).hexdigest()

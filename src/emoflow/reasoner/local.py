@@ -1,0 +1,98 @@
+"""A chat model in this process, through transformers."""
+
+import os
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+import torch
+import transformers
+
+from emoflow.chat.llm import Message, Reply, Request, RequestError
+from emoflow.core.errors import ModelError
+
+
+def load_pretrained(name: str | Path, **options: Any) -> tuple[Any, Any]:
+    """A model and its tokenizer, from a folder or the Hub. No code or pickle of theirs is run."""
+    transformers.logging.disable_progress_bar()
+    common = {"revision": options.pop("revision", None), "trust_remote_code": False}
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, padding_side="left", **common)
+        model = transformers.AutoModelForCausalLM.from_pretrained(
+            name, use_safetensors=True, **common, **options
+        )
+    except Exception as error:  # transformers lets the errors of many libraries through.
+        reason = str(error).strip().partition("\n")[0]
+        raise ModelError(
+            f"{name} could not be loaded ({reason}); give a chat model in Hugging Face's form"
+        ) from error
+    if not tokenizer.chat_template:
+        raise ModelError(f"{name} has no chat template; give a model that was tuned to chat")
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    return model, tokenizer
+
+
+def prompt_ids(tokenizer: Any, messages: Sequence[Message]) -> list[int]:
+    encoded = tokenizer.apply_chat_template(list(messages), add_generation_prompt=True)
+    return list(encoded["input_ids"])
+
+
+def stop_ids(model: Any, tokenizer: Any) -> set[int]:
+    own = model.generation_config.eos_token_id
+    return {tokenizer.eos_token_id, *(own if isinstance(own, list) else [own])} - {None}
+
+
+class LocalLlm:
+    def __init__(
+        self, name: str | Path, identity: str, *, use_gpu: bool = True, revision: str | None = None
+    ) -> None:
+        self.identity = identity
+        gpu = torch.accelerator.current_accelerator(check_available=True) if use_gpu else None
+        # Most CPUs only emulate bf16.
+        dtype = torch.bfloat16 if gpu else torch.float32
+        model, self._tokenizer = load_pretrained(name, dtype=dtype, revision=revision)
+        self._model = model.to(gpu or "cpu").eval()
+        self._stops = stop_ids(model, self._tokenizer)
+        # A model's own defaults, such as a penalty on repeats, are not what it was trained under.
+        model.generation_config = transformers.GenerationConfig(
+            eos_token_id=sorted(self._stops), pad_token_id=self._tokenizer.pad_token_id
+        )
+        self._context = getattr(model.config, "max_position_embeddings", None) or 2**20
+        self._busy = threading.Lock()
+
+    def complete(self, request: Request) -> Reply:
+        (reply,) = self.complete_together([request])
+        return reply
+
+    def complete_together(self, requests: Sequence[Request]) -> list[Reply]:
+        """One batch, under the first request's settings. Padding can tip a close choice of token,
+        so only a batch of one depends on its request alone."""
+        prompts = [prompt_ids(self._tokenizer, request.messages) for request in requests]
+        first, longest = requests[0], max(map(len, prompts))
+        if longest >= self._context:
+            raise RequestError(
+                f"the prompt has {longest:,} tokens and the model reads {self._context:,};"
+                " lower --window"
+            )
+        batch = self._tokenizer.pad({"input_ids": prompts}, return_tensors="pt")
+        sampling = {"do_sample": True, "temperature": first.temperature, "top_k": 0}
+        with self._busy, torch.inference_mode(), torch.random.fork_rng():
+            torch.manual_seed(first.attempt)
+            rows = self._model.generate(
+                **batch.to(self._model.device),
+                max_new_tokens=min(first.max_tokens, self._context - longest),
+                use_cache=True,
+                **(sampling if first.temperature else {"do_sample": False}),
+            )
+        return [
+            self._reply(row[longest:], len(prompt))
+            for row, prompt in zip(rows.tolist(), prompts, strict=True)
+        ]
+
+    def _reply(self, ids: list[int], prompt_tokens: int) -> Reply:
+        end = next((index for index, id in enumerate(ids) if id in self._stops), None)
+        text = self._tokenizer.decode(ids[:end], skip_special_tokens=True)
+        return Reply(text, end is None, prompt_tokens, len(ids) if end is None else end + 1)

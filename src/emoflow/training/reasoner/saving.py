@@ -1,0 +1,50 @@
+"""What a trainer saved, as a model folder."""
+
+from pathlib import Path
+
+import msgspec
+import torch
+from peft import PeftModel
+
+from emoflow.encoder.manifest import MANIFEST_FILE
+from emoflow.reasoner.folder import LlmFolder, Manifest, weights_digest
+from emoflow.reasoner.local import load_pretrained
+from emoflow.storage import replacing
+from emoflow.training.reasoner.recipe import Recipe
+from emoflow.training.reasoner.rows import Sets
+from emoflow.training.recipe_file import RECIPE_FILE
+
+
+def write_folder(
+    recipe: Recipe, sets: Sets, parent: LlmFolder | None, trained: Path, folder: Path
+) -> None:
+    """A whole model with no adapter and no pickle, which any server can load."""
+    if recipe.model.lora_rank:
+        name, revision = recipe.source(str(parent.path) if parent else "")
+        # In bf16, rounding would swallow much of a small adapter.
+        base, _ = load_pretrained(name, revision=revision, dtype=torch.float32)
+        PeftModel.from_pretrained(base, trained).merge_and_unload().save_pretrained(trained)
+    for file in trained.iterdir():
+        if file.suffix not in (".bin", ".md") and not file.name.startswith("adapter_"):
+            file.replace(folder / file.name)
+    inherited = parent.manifest if parent else None
+    manifest = Manifest(
+        name=recipe.name,
+        terms="; and ".join(
+            dict.fromkeys(filter(None, (inherited and inherited.terms, recipe.terms)))
+        ),
+        base=inherited.base if inherited else parent.title if parent else recipe.model.base,
+        started_from=f"{parent.title}@{parent.digest[:6]}" if parent else None,
+        style=recipe.prompt.style,
+        modalities=recipe.prompt.modalities,
+        max_tokens=recipe.prompt.max_answer_tokens,
+        weights_sha256=weights_digest(folder),
+        trained_on=sets.train.described,
+    )
+    # The manifest comes last: a folder that has one is whole.
+    for file_name, content in (
+        (RECIPE_FILE, msgspec.toml.encode(recipe)),
+        (MANIFEST_FILE, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"),
+    ):
+        with replacing(folder / file_name) as draft:
+            draft.write_bytes(content)

@@ -1,0 +1,50 @@
+"""An LLM's scores as a paper gives them: one greedy answer for each whole conversation."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from tqdm import tqdm
+
+from emoflow.chat.llm import Reply, Request, RequestError
+from emoflow.core.answer import Answer
+from emoflow.core.conversation import Analysis
+from emoflow.core.counts import count, total
+from emoflow.core.metrics import scores
+from emoflow.core.rewards import reward_terms, total_reward
+from emoflow.reasoner.answer import parse_answer
+from emoflow.reasoner.local import LocalLlm
+from emoflow.training.reasoner.recipe import Recipe
+from emoflow.training.reasoner.rows import gold_links, messages
+
+
+def llm_scores(llm: LocalLlm, gold: Sequence[Analysis], recipe: Recipe) -> dict[str, float]:
+    """An answer that is cut off or does not parse misses all its gold. `reward` is the paper's."""
+    # Neighbours in length waste least on padding.
+    gold = sorted(gold, key=lambda a: sum(len(u.text) for u in a.utterances))
+    limit, size = recipe.prompt.max_answer_tokens, recipe.run.score_batch_size
+    requests = [Request(messages=tuple(messages(a, recipe.prompt)), max_tokens=limit) for a in gold]
+    replies = [
+        reply
+        for start in tqdm(range(0, len(gold), size), "scoring", unit="batch", leave=False, delay=2)
+        for reply in _replies(llm, requests[start : start + size])
+    ]
+    parsed = [parse_answer(r.text) if r and not r.is_cut_off else None for r in replies]
+    counts, rewards = [], []
+    for analysis, found in zip(gold, parsed, strict=True):
+        answer = Answer(found.links) if found else Answer.missing(len(analysis.utterances))
+        counts.append(count(analysis.speakers, Answer.of(analysis), answer))
+        links = found.links if found else None
+        rewards.append(total_reward(reward_terms(analysis.speakers, gold_links(analysis), links)))
+    result = {"parsed": 100 * fmean(map(bool, parsed)), **scores(total(counts))}
+    return {key: round(value, 2) for key, value in result.items()} | {
+        "reward": round(fmean(rewards), 3)
+    }
+
+
+def _replies(llm: LocalLlm, requests: Sequence[Request]) -> Sequence[Reply | None]:
+    try:
+        return llm.complete_together(requests)
+    except RequestError:
+        if len(requests) == 1:
+            return [None]
+        return [reply for request in requests for reply in _replies(llm, [request])]

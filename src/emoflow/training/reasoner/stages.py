@@ -1,0 +1,111 @@
+"""TRL's trainer for each stage, with its rows and rewards."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from datasets import Dataset, disable_progress_bars
+from peft import LoraConfig
+from trl import GRPOTrainer, SFTTrainer
+
+from emoflow.core.conversation import Analysis
+from emoflow.core.errors import InputError
+from emoflow.reasoner.local import prompt_ids, stop_ids
+from emoflow.reasoner.rewards import PARSED, answer_terms
+from emoflow.training.reasoner.dapo import DynamicSamplingTrainer
+from emoflow.training.reasoner.recipe import Recipe
+from emoflow.training.reasoner.rows import Row, drawn, grpo_row, sft_row
+
+log = logging.getLogger(__name__)
+
+
+def sft_trainer(
+    recipe: Recipe, analyses: Sequence[Analysis], model: Any, tokenizer: Any, arguments: Any
+) -> Any:
+    def length(row: Row) -> int:
+        return len(tokenizer.apply_chat_template(row["prompt"] + row["completion"])["input_ids"])
+
+    limit = min(recipe.sft.max_tokens, _context(model))
+    rows = _fitting([sft_row(a, recipe.prompt) for a in analyses], length, limit, "sft.max_tokens")
+    rows = drawn(rows, recipe.sft.conversations, recipe.seed)
+    return SFTTrainer(**_common(recipe, rows, model, tokenizer), args=arguments)
+
+
+def grpo_trainer(
+    recipe: Recipe, analyses: Sequence[Analysis], model: Any, tokenizer: Any, arguments: Any
+) -> Any:
+    def length(row: Row) -> int:
+        return len(prompt_ids(tokenizer, row["prompt"]))
+
+    grpo = recipe.grpo
+    limit = min(grpo.max_prompt_tokens, _context(model) - recipe.prompt.max_answer_tokens)
+    keys = "grpo.max_prompt_tokens and prompt.max_answer_tokens"
+    rows = _fitting([grpo_row(a, recipe.prompt) for a in analyses], length, limit, keys)
+    rows = drawn(rows, grpo.conversations, recipe.seed)
+    if len(rows) < grpo.prompts_per_rollout:
+        raise InputError(
+            f"{len(rows)} conversations do not fill one rollout; lower grpo.prompts_per_rollout"
+        )
+    options = _common(recipe, rows, model, tokenizer) | {
+        "args": arguments,
+        "reward_funcs": reward_functions(recipe.rewards, stop_ids(model, tokenizer)),
+    }
+    if grpo.resample_rounds:
+        return DynamicSamplingTrainer(resample_rounds=grpo.resample_rounds, **options)
+    return GRPOTrainer(**options)
+
+
+def reward_functions(weights: Mapping[str, float], stops: set[int]) -> list[Callable[..., Any]]:
+    """One for each weight, then one for whether the answer parsed. TRL logs each by its name."""
+
+    @lru_cache(maxsize=1)
+    def scored(answers: tuple[tuple[str | None, str], ...]) -> list[dict[str, float]]:
+        return [answer_terms(text, gold, weights) for text, gold in answers]
+
+    def function(term: str) -> Callable[..., list[float]]:
+        def reward(
+            completions: list[Any], completion_ids: list[list[int]], gold: list[str], **_: Any
+        ) -> list[float]:
+            answers = tuple(
+                (messages[-1]["content"] if ids and ids[-1] in stops else None, record)
+                for messages, ids, record in zip(completions, completion_ids, gold, strict=True)
+            )
+            return [terms[term] for terms in scored(answers)]
+
+        reward.__name__ = term
+        return reward
+
+    return [function(term) for term in (*weights, PARSED)]
+
+
+def _common(recipe: Recipe, rows: list[Row], model: Any, tokenizer: Any) -> dict[str, Any]:
+    log.info("%s on %d conversations", recipe.stages.rpartition("+")[2].upper(), len(rows))
+    disable_progress_bars()
+    shape, adapter = recipe.model, None
+    if shape.lora_rank:
+        adapter = LoraConfig(
+            task_type="CAUSAL_LM",
+            r=shape.lora_rank,
+            lora_alpha=shape.lora_alpha,
+            target_modules="all-linear",
+        )
+    return {
+        "model": model,
+        "processing_class": tokenizer,
+        "train_dataset": Dataset.from_list(rows),
+        "peft_config": adapter,
+    }
+
+
+def _context(model: Any) -> int:
+    return getattr(model.config, "max_position_embeddings", None) or 2**20
+
+
+def _fitting(rows: list[Row], length: Callable[[Row], int], limit: int, keys: str) -> list[Row]:
+    kept = [row for row in rows if length(row) <= limit]
+    if not kept:
+        raise InputError(f"no conversation fits in {max(limit, 0):,} tokens; change {keys}")
+    if len(kept) < len(rows):
+        log.warning("left out conversations of over %d tokens: %d", limit, len(rows) - len(kept))
+    return kept

@@ -1,0 +1,125 @@
+"""A recipe's GRPO stage for verl: Parquet rows, and a script with the same settings."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow
+import pyarrow.parquet
+
+from emoflow.core.conversation import Analysis
+from emoflow.core.errors import InputError
+from emoflow.storage import replacing
+from emoflow.training.reasoner.recipe import Recipe
+from emoflow.training.reasoner.rows import drawn, grpo_row, load_sets
+
+SCRIPT_FILE = "launch.sh"
+_LOSSES = {"grpo": "seq-mean-token-mean", "dapo": "token-mean"}
+
+
+def export(recipe: Recipe, folder: Path) -> Path:
+    """Write the files, and give the script's path."""
+    if recipe.stages != "grpo":
+        raise InputError(
+            "only a GRPO stage goes to verl; train the SFT recipe first, then add"
+            " --set stages=grpo --set start_from=DIR"
+        )
+    sets = load_sets(recipe)
+    train = drawn(_rows(sets.train.analyses, recipe), recipe.grpo.conversations, recipe.seed)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, rows in (("train", train), ("valid", _rows(sets.held_out["valid"], recipe))):
+        with replacing(folder / f"{name}.parquet") as draft:
+            pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), draft)
+    lines = [
+        shlex.quote(f"{key}={json.dumps(value, ensure_ascii=False)}")
+        for key, value in settings(recipe).items()
+    ]
+    command = " \\\n  ".join(
+        [
+            "exec python3 -m verl.trainer.main_ppo",
+            "data.train_files=\"'$here/train.parquet'\"",
+            "data.val_files=\"'$here/valid.parquet'\"",
+            *lines,
+            '"$@"',
+        ]
+    )
+    with replacing(folder / SCRIPT_FILE) as draft:
+        draft.write_text(
+            "#!/usr/bin/env bash\n"
+            "# Every node needs emoflow and verl. Arguments such as trainer.nnodes=2 go to it.\n"
+            f'here=$(cd "$(dirname "$0")" && pwd)\n{command}\n',
+            encoding="utf-8",
+        )
+        draft.chmod(0o755)
+    return folder / SCRIPT_FILE
+
+
+def _rows(analyses: Sequence[Analysis], recipe: Recipe) -> list[dict[str, Any]]:
+    return [
+        {
+            "data_source": "emoflow",
+            "prompt": row["prompt"],
+            "ability": "emotion-cause",
+            "reward_model": {"style": "rule", "ground_truth": row["gold"]},
+            "extra_info": {"index": index, "weights": json.dumps(recipe.rewards)},
+        }
+        for index, row in enumerate(grpo_row(analysis, recipe.prompt) for analysis in analyses)
+    ]
+
+
+def settings(recipe: Recipe) -> dict[str, Any]:
+    """Under the names of verl 0.9. Its batch sizes count prompts, as the paper's do."""
+    grpo, start = recipe.grpo, recipe.start_from
+    sections: dict[str, dict[str, Any]] = {
+        "algorithm": {
+            "adv_estimator": "grpo",
+            "use_kl_in_reward": False,
+            "filter_groups.enable": bool(grpo.resample_rounds),
+        },
+        "data": {
+            "train_batch_size": grpo.prompts_per_rollout,
+            "max_prompt_length": grpo.max_prompt_tokens,
+            "max_response_length": recipe.prompt.max_answer_tokens,
+            "filter_overlong_prompts": True,
+            "seed": recipe.seed,
+        },
+        "actor_rollout_ref.model": {
+            "path": str(Path(start).resolve()) if start else recipe.model.base,
+            "lora_rank": recipe.model.lora_rank,
+            "lora_alpha": recipe.model.lora_alpha,
+        },
+        "actor_rollout_ref.actor": {
+            "optim.lr": grpo.learning_rate,
+            "optim.weight_decay": grpo.weight_decay,
+            "ppo_mini_batch_size": grpo.prompts_per_update,
+            "ppo_micro_batch_size_per_gpu": grpo.micro_batch_size,
+            "clip_ratio_low": grpo.clip_low,
+            "clip_ratio_high": grpo.clip_high,
+            "loss_agg_mode": _LOSSES[grpo.loss],
+            "use_kl_loss": bool(grpo.kl),
+            "kl_loss_coef": grpo.kl,
+        },
+        "actor_rollout_ref.rollout": {
+            "name": "vllm",
+            "n": grpo.group_size,
+            "temperature": grpo.temperature,
+            "log_prob_micro_batch_size_per_gpu": grpo.micro_batch_size,
+        },
+        "actor_rollout_ref.ref": {"log_prob_micro_batch_size_per_gpu": grpo.micro_batch_size},
+        "reward.custom_reward_function": {"path": "pkg://emoflow", "name": "compute_score"},
+        "trainer": {
+            "project_name": "emoflow",
+            "experiment_name": recipe.name,
+            "total_epochs": grpo.epochs,
+            "save_freq": max(
+                recipe.run.checkpoint_steps * grpo.prompts_per_update // grpo.prompts_per_rollout, 1
+            ),
+            # By default verl also sends its logs to a hosted service.
+            "logger": ["console"],
+        },
+    }
+    return {
+        f"{name}.{key}": value for name, keys in sections.items() for key, value in keys.items()
+    }
