@@ -10,7 +10,9 @@ def test_a_recipe_outranks_its_parents_and_a_later_parent_an_earlier(saved):
     saved("b = 3\nc = 3", "third.toml")
     child = saved('extends = ["base/second.toml", "third.toml"]\nc = 4\n[s]\ny = 4', "child.toml")
     assert read_fields(child, ["a=5", "s.my.module:f=6"]) == {
-        "a": 5, "b": 3, "c": 4,
+        "a": 5,
+        "b": 3,
+        "c": 4,
         "s": {"x": 1, "y": 4, "list": [2], "my.module:f": 6},
     }
 

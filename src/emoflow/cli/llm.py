@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def add_settings(group: argparse._ActionsContainer, *keys: str) -> None:
     defaults = asdict(Settings())
     for key in keys:
-        options = _FLAGS[key] | {"help": f"{_FLAGS[key]['help']} (default: {defaults[key]})"}
+        options: dict[str, Any] = _FLAGS[key] | {"help": f"{_FLAGS[key]['help']} (default: {defaults[key]})"}
         group.add_argument(_flag(key), **options)
     group.add_argument(
         "--no-cache",

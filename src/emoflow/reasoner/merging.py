@@ -58,7 +58,7 @@ def _trace(answered: Answered, style: str, links: Sequence[Link]) -> Trace:
         )
         causes += (
             Attribution(
-                *map(window.id_of, (c.emotion_id, c.cause_id)), _renumbered(c.reason, window)
+                window.id_of(c.emotion_id), window.id_of(c.cause_id), _renumbered(c.reason, window)
             )
             for c in own.causes
             if c.emotion_id in window.owned and 1 <= c.cause_id <= len(window.lines)

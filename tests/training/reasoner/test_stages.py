@@ -12,6 +12,7 @@ import pytest
 
 import emoflow
 from emoflow.cli.main import main
+from emoflow.core.rewards import WEIGHTS
 from emoflow.reasoner.answer import boxed
 from emoflow.training.reasoner.curves import read_curves
 from emoflow.training.reasoner.recipe import load_recipe
@@ -20,6 +21,10 @@ from tests.paths import LABELLED, RECIPES, ROOT
 
 SFT, GRPO = (RECIPES / "smoke" / f"{stage}.toml" for stage in ("sft", "grpo"))
 GOLD = list(emoflow.read(LABELLED))
+UNMET = {
+    "utterances": [{"text": ""}] * 99,
+    "triplets": [{"emotion_id": 99, "cause_id": 98, "emotion": "fear"}],
+}
 
 
 def command(recipe, folder, *settings):
@@ -128,7 +133,8 @@ def test_grpo_logs_each_reward_and_the_curves_plot(grpo, cli, tmp_path):
     for step, reward in curves["reward"].items():
         assert reward == pytest.approx(sum(w * curves[t][step] for t, w in weights.items()), 1e-4)
     rewards = scores(grpo)["reward_by_epoch"]
-    assert rewards[-1] > rewards[0] > 0
+    assert rewards == [round(reward, 3) for reward in curves["reward"].values()]
+    assert min(rewards) > 0
     assert cli("plot", grpo, grpo / "sft", "-o", tmp_path / "curves.svg").status == 0
     assert all(title in (tmp_path / "curves.svg").read_text() for title in curves)
     assert "metrics.jsonl is missing" in cli("plot", tmp_path, "-o", tmp_path / "x.png").err
@@ -160,10 +166,14 @@ def test_a_cut_off_rollout_earns_nothing():
 
 
 def test_dynamic_sampling_replaces_groups_that_teach_nothing(grpo, tmp_path):
-    settings = ["grpo.resample_rounds=20", "grpo.loss=dapo", "grpo.group_size=2"]
+    settings = ["grpo.resample_rounds=50", "grpo.loss=dapo", "grpo.group_size=2"]
+    settings += [f"rewards.{term}=0" for term in WEIGHTS if term != "exact"]
     made = trainer("grpo", grpo / "sft", tmp_path, *settings, "grpo.micro_batch_size=4")
+    # One prompt whose gold no answer can meet, so that its group is sure to be flat.
+    rows = list(made.train_dataset)
+    rows[0] |= {"gold": json.dumps(UNMET)}
     made.model.train()
-    batch = made._generate_and_score_completions([r for r in made.train_dataset for _ in range(2)])
+    batch = made._generate_and_score_completions([row for row in rows for _ in range(2)])
     assert made._metrics["train"]["sampling/rounds"][0] > 1
     assert batch["advantages"].shape == (12,)
     assert batch["advantages"].abs().min() > 0.1

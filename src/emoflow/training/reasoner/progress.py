@@ -15,7 +15,7 @@ _RUN_FILE = "run.sha256"
 _STATE_FILE = "trainer_state.json"
 
 
-class Progress(ProgressCallback):
+class Progress(ProgressCallback):  # type: ignore[misc]
     """The trainer's bar, with each update's numbers in a file rather than on the screen."""
 
     def __init__(self, file: Path) -> None:

@@ -31,7 +31,7 @@ def write_folder(
     manifest = Manifest(
         name=recipe.name,
         terms="; and ".join(
-            dict.fromkeys(filter(None, (inherited and inherited.terms, recipe.terms)))
+            dict.fromkeys(filter(None, (inherited.terms if inherited else None, recipe.terms)))
         ),
         base=inherited.base if inherited else parent.title if parent else recipe.model.base,
         started_from=f"{parent.title}@{parent.digest[:6]}" if parent else None,

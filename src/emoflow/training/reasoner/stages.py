@@ -7,15 +7,15 @@ from typing import Any
 
 from datasets import Dataset, disable_progress_bars
 from peft import LoraConfig
-from trl import GRPOTrainer, SFTTrainer
+from trl import SFTTrainer
 
 from emoflow.core.conversation import Analysis
 from emoflow.core.errors import InputError
 from emoflow.reasoner.local import prompt_ids, stop_ids
 from emoflow.reasoner.rewards import PARSED, answer_terms
-from emoflow.training.reasoner.dapo import DynamicSamplingTrainer
 from emoflow.training.reasoner.recipe import Recipe
 from emoflow.training.reasoner.rows import Row, drawn, grpo_row, sft_row
+from emoflow.training.reasoner.sampling import DynamicSamplingTrainer, ResumableTrainer
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ def grpo_trainer(
     }
     if grpo.resample_rounds:
         return DynamicSamplingTrainer(resample_rounds=grpo.resample_rounds, **options)
-    return GRPOTrainer(**options)
+    return ResumableTrainer(**options)
 
 
 def reward_functions(weights: Mapping[str, float], stops: set[int]) -> list[Callable[..., Any]]:

@@ -1,4 +1,4 @@
-"""DAPO's dynamic sampling, which TRL lacks. The loss and the loop stay TRL's."""
+"""Which prompts GRPO sees, where TRL falls short. The loss and the loop stay TRL's."""
 
 import random
 from collections.abc import Sequence
@@ -13,8 +13,19 @@ _TOKEN_COUNT = "num_items_in_batch"
 Rollout = dict[str, Any]
 
 
-class DynamicSamplingTrainer(GRPOTrainer):
-    """A group whose answers all score the same teaches nothing, so other prompts take its place.
+class ResumableTrainer(GRPOTrainer):  # type: ignore[misc]
+    """Seeds each epoch's order. Resumed, TRL would go back to the first epoch's."""
+
+    def _get_train_sampler(self, dataset: Any = None) -> Any:
+        sampler: Any = super()._get_train_sampler(dataset)
+        sampler.set_epoch = lambda epoch: sampler.generator.manual_seed(
+            self.args.seed * 1009 + epoch
+        )
+        return sampler
+
+
+class DynamicSamplingTrainer(ResumableTrainer):
+    """DAPO's dynamic sampling: other prompts replace a group whose answers all score the same.
 
     Where the rounds run out first, such groups fill the batch, with no advantage.
     """
