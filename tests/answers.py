@@ -31,3 +31,15 @@ APPRAISAL = """\
 
 ## Answer
 \\boxed{[[3,2,"anger"]]}"""
+
+
+GOLD = {
+    "id": "parcel",
+    "utterances": [
+        {"speaker": "Kim", "text": "Any news on my parcel?", "emotion": "neutral"},
+        {"speaker": "Lee", "text": "Sorry, it went to the wrong depot.", "emotion": "sadness"},
+        {"speaker": "Kim", "text": "That is the third time!", "emotion": "anger"}
+        | {"cues": {"audio": "loud and fast"}},
+    ],
+    "triplets": [{"emotion_id": 3, "cause_id": 2, "emotion": "anger"}],
+}

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import platformdirs
 
+from emoflow.core.errors import InputError
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("EMOFLOW_CACHE") or platformdirs.user_cache_path("emoflow"))
@@ -47,3 +49,19 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def held(path: Path) -> Iterator[None]:
+    """Keep other emoflow commands from rewriting `path` meanwhile."""
+    from filelock import FileLock, Timeout
+
+    locks = cache_folder() / "locks"
+    locks.mkdir(parents=True, exist_ok=True)
+    name = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()
+    try:
+        lock = FileLock(locks / name).acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"{path} is in use by `review` or `traces`; end that first") from None
+    with lock:
+        yield

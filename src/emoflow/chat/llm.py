@@ -18,6 +18,8 @@ class Request(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     temperature: float = 0.0
     attempt: int = 0
     """Tells a repeat from the request that it repeats, and seeds a local model."""
+    schema: Mapping[str, Any] | None = None
+    """A JSON schema for the answer. A server may ignore it."""
 
 
 class Reply(msgspec.Struct, frozen=True):

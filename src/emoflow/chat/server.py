@@ -37,12 +37,15 @@ class _Completion(msgspec.Struct):
 
 
 class Server:
-    def __init__(self, url: str, llm: str, *, timeout_s: float, retries: int) -> None:
+    def __init__(
+        self, url: str, llm: str, *, timeout_s: float, retries: int, key_variable: str | None = None
+    ) -> None:
         self.url, self.llm = _base_url(url), llm
         self.identity = f"{self.url} {llm}"
-        self._key = os.environ.get(KEY_VARIABLE, "").strip()
+        self._key_variable = key_variable or KEY_VARIABLE
+        self._key = os.environ.get(self._key_variable, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
-            raise ModelError(f"{KEY_VARIABLE} has a character that no key has; set it again")
+            raise ModelError(f"{self._key_variable} has a character that no key has; set it again")
         self._sdk = openai.OpenAI(
             base_url=self.url,
             api_key=self._key or "none",
@@ -87,6 +90,9 @@ class Server:
         body: dict[str, Any] = {"messages": request.messages, limit: request.max_tokens}
         if "temperature" not in unsupported:
             body["temperature"] = request.temperature
+        if request.schema:
+            named = {"name": "answer", "schema": request.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": named}
         try:
             response = self._sdk.chat.completions.with_raw_response.create(model=self.llm, **body)
         except openai.BadRequestError as error:
@@ -100,7 +106,7 @@ class Server:
     def _refusal(self, error: openai.APIStatusError) -> Exception:
         status = error.status_code
         if status in (401, 402, 403):
-            return ModelError(f"{self.url} refused access ({status}); check {KEY_VARIABLE}")
+            return ModelError(f"{self.url} refused access ({status}); check {self._key_variable}")
         if status in (404, 405) or status < 400:
             return ModelError(
                 f"{self.url} does not serve {shown(self.llm)} ({status});"

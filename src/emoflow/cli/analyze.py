@@ -61,7 +61,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     format = arguments.format or output.format_by_ending(arguments.output, _WRITERS) or "text"
-    output.check_not_an_input(arguments)
+    output.check_not_an_input(arguments.output, arguments.inputs)
     settings = llm.keywords(arguments)
     conversations = inputs.read(arguments)
     failures: list[str] = []

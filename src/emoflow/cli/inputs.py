@@ -1,6 +1,7 @@
 """The inputs of `analyze` and `convert`, and the flags that say how to read them."""
 
 import argparse
+from collections.abc import Iterable
 
 from emoflow.cli.values import assignment, silence
 from emoflow.core.conversation import Conversation
@@ -64,8 +65,12 @@ def read(arguments: argparse.Namespace) -> list[Conversation]:
         announce=True,
         **{f"{job}_column": getattr(arguments, f"{job}_column") for job in _COLUMNS},
     )
+    return distinct(arguments.inputs, options)
+
+
+def distinct(names: Iterable[str], options: ReadOptions | None = None) -> list[Conversation]:
     conversations: dict[tuple[str | None, str], Conversation] = {}
-    for name in arguments.inputs:
+    for name in names:
         for found in splits.load(name, options):
             if conversations.setdefault((found.source, found.id), found) is not found:
                 raise InputError(

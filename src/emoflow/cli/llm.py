@@ -31,13 +31,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"the encoder that finds the causes' words (default: {api.DEFAULT_MODEL})",
     )
     add_settings(group, *_FLAGS)
-
-
-def add_settings(group: argparse._ActionsContainer, *keys: str) -> None:
-    defaults = asdict(Settings())
-    for key in keys:
-        options: dict[str, Any] = _FLAGS[key] | {"help": f"{_FLAGS[key]['help']} (default: {defaults[key]})"}
-        group.add_argument(_flag(key), **options)
     group.add_argument(
         "--no-cache",
         dest="cache",
@@ -45,6 +38,15 @@ def add_settings(group: argparse._ActionsContainer, *keys: str) -> None:
         default=None,
         help="neither keep answers on disk nor use kept ones",
     )
+
+
+def add_settings(group: argparse._ActionsContainer, *keys: str) -> None:
+    defaults = asdict(Settings())
+    for key in keys:
+        options: dict[str, Any] = _FLAGS[key] | {
+            "help": f"{_FLAGS[key]['help']} (default: {defaults[key]})"
+        }
+        group.add_argument(_flag(key), **options)
 
 
 def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:

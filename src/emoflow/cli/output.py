@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -29,12 +29,11 @@ def format_by_ending(path: Path | None, writable: Collection[str]) -> str | None
     return format
 
 
-def check_not_an_input(arguments: argparse.Namespace) -> None:
+def check_not_an_input(output: Path | None, inputs: Iterable[str]) -> None:
     """Writing over an input would lose it."""
-    output = arguments.output
     if not output or not output.is_file():
         return
-    for given in map(Path, arguments.inputs):
+    for given in map(Path, inputs):
         if given.exists() and (
             output.samefile(given) or given.resolve() in output.resolve().parents
         ):

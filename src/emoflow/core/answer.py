@@ -43,3 +43,8 @@ class Answer:
                 text = analysis.utterance(triplet.cause_id).text
                 spans.append(WordSpan(links[-1], *to_word_range(text, triplet.span)))
         return cls(tuple(links), tuple(spans), analysis.emotions)
+
+
+def links_of(analysis: Analysis) -> list[Link]:
+    """Each link once, in order: what an LLM is to answer."""
+    return sorted(set(Answer.of(analysis).links))

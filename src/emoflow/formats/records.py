@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, TextIO
 
 from emoflow.core.conversation import Conversation
 from emoflow.core.emotions import NEUTRAL
-from emoflow.core.errors import at
+from emoflow.core.errors import InputError, at
 from emoflow.core.record import from_record, to_record
 from emoflow.formats.document import Document
+from emoflow.formats.files import open_document
 
 # Legal inside a JSON string, but a terminal would obey them or a reader break the line there.
 _ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
@@ -23,6 +25,15 @@ def read(document: Document) -> Iterator[Conversation]:
         with at(place):
             labels = document.options.labels
             yield from_record(_relabelled(record, labels) if labels else record)
+
+
+def load(path: Path) -> list[Conversation]:
+    """The records of a file that is to be written again, with nothing filled in."""
+    document = open_document(path)
+    with at(str(path)):
+        if not path.is_file() or not recognises(document):
+            raise InputError("it is not a file of records; write one with `analyze -o FILE.jsonl`")
+        return list(read(document))
 
 
 def _relabelled(record: dict[str, Any], labels: Mapping[str, str]) -> dict[str, Any]:
@@ -42,5 +53,8 @@ def _relabelled(record: dict[str, Any], labels: Mapping[str, str]) -> dict[str, 
 
 def write(conversations: Iterable[Conversation], out: TextIO) -> None:
     for conversation in conversations:
-        line = json.dumps(to_record(conversation), ensure_ascii=False)
-        out.write(line.translate(_ESCAPES) + "\n")
+        out.write(line(conversation))
+
+
+def line(conversation: Conversation) -> str:
+    return json.dumps(to_record(conversation), ensure_ascii=False).translate(_ESCAPES) + "\n"

@@ -15,11 +15,17 @@ from emoflow.reasoner.settings import Settings
 Spans = Callable[[], SpanFinder | None]
 
 
-def connect(url: str, llm: str, settings: Settings) -> Client:
+def connect(url: str, llm: str, settings: Settings, key_variable: str | None = None) -> Client:
     from emoflow.chat.server import Server
 
     # A refused request costs nothing, so it is worth more tries than an unusable answer.
-    server = Server(url, llm, timeout_s=settings.timeout, retries=2 * settings.retries)
+    server = Server(
+        url,
+        llm,
+        timeout_s=settings.timeout,
+        retries=2 * settings.retries,
+        key_variable=key_variable,
+    )
     return Client(server, retries=settings.retries, cache=settings.cache)
 
 

@@ -19,6 +19,7 @@ _HEADING = re.compile(
 )
 _ENTRY = re.compile(rf"^{_LEAD}(?:(?:turn|utterance) )?\[(\d{{1,9}})\]", re.I | re.M)
 _LABEL = re.compile(r"\b(?:emotion(?: label)?|label) ?: ?[`<\"']?([a-z]++)", re.I)
+_NAMED = re.compile(r"^(?:emotion|change) ?:.*", re.I | re.M)
 _HEAD_LABEL = re.compile(r"\(([a-z]++)\)", re.I)
 _CHANGE = re.compile(rf"\b({SHIFT}|{MAINTENANCE})\b|(?i:\bchange ?: ?({SHIFT}|{MAINTENANCE})\b)")
 _CAUSED = re.compile(r"\bcaused by\b|←|<-", re.I)
@@ -36,7 +37,7 @@ def parse_trace(reasoning: str, style: str, text: str) -> Trace:
         text,
         _tidy(parts.get("macro", "" if parts else reasoning)),
         tuple(_appraisal(id, entry) for id, entry in entries(parts.get("turns", ""))),
-        tuple(a for line in parts.get("causes", "").splitlines() for a in _attributions(line)),
+        tuple(a for line in parts.get("causes", "").splitlines() for a in attributions(line)),
     )
 
 
@@ -62,8 +63,10 @@ def _appraisal(id: int, entry: str) -> Appraisal:
     body = body.strip()
     # Where the entry has lines of its own, its first only repeats the turn, which may say anything.
     text = body or head
-    labels = [*_LABEL.findall(text), *_HEAD_LABEL.findall(head)]
-    change = _CHANGE.search(text)
+    # Lines that are named for the purpose come first, since a quotation may say anything too.
+    own = "\n".join([*_NAMED.findall(text), text])
+    labels = [*_LABEL.findall(own), *_HEAD_LABEL.findall(head)]
+    change = _CHANGE.search(own)
     return Appraisal(
         id,
         _tidy(text),
@@ -72,7 +75,7 @@ def _appraisal(id: int, entry: str) -> Appraisal:
     )
 
 
-def _attributions(line: str) -> Iterator[Attribution]:
+def attributions(line: str) -> Iterator[Attribution]:
     """One line may name several causes: "[5] is caused by [4] and [5]: …"."""
     felt, *rest = _CAUSED.split(_tidy(line), maxsplit=1)
     if rest and (emotion := REFERENCE.search(felt)):

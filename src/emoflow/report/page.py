@@ -10,11 +10,11 @@ from pathlib import Path
 from string import Template
 from typing import Any, TextIO
 
-from emoflow.core.conversation import Analysis, Conversation
+from emoflow.core.conversation import Analysis, Conversation, Utterance
 from emoflow.core.failure import Failure, Result
 from emoflow.core.trace import Trace
 
-_ASSETS = Path(__file__).with_name("assets")
+ASSETS = Path(__file__).with_name("assets")
 # In the order in which they use each other.
 _SCRIPTS = ("dom.js", "model.js", "events.js", "timeline.js", "transcript.js", "main.js")
 
@@ -23,14 +23,17 @@ def to_html(analyses: Result | Iterable[Result]) -> str:
     """The report on one analysis or on many."""
     each = [analyses] if isinstance(analyses, Conversation) else analyses
     # Users' text reaches the page only as JSON with no "<" in it, and the script sets it as text.
-    data = json.dumps([_view(analysis) for analysis in each], separators=(",", ":"))
-    style, script = _asset("report.css"), "".join(map(_asset, _SCRIPTS))
-    return Template(_asset("report.html")).substitute(
-        style=style,
-        style_hash=_hash(style),
-        script=script,
-        script_hash=_hash(script),
-        data=data.replace("<", "\\u003c"),
+    data = json.dumps([view(analysis) for analysis in each], separators=(",", ":"))
+    scripts = [ASSETS / name for name in _SCRIPTS]
+    styles = [ASSETS / "report.css"]
+    return assemble(ASSETS / "report.html", styles, scripts, data=data.replace("<", "\\u003c"))
+
+
+def assemble(page: Path, styles: Iterable[Path], scripts: Iterable[Path], **values: str) -> str:
+    """A page with its style and script inside it, and their hashes for its security policy."""
+    style, script = "".join(map(_read, styles)), "".join(map(_read, scripts))
+    return Template(_read(page)).substitute(
+        style=style, style_hash=_hash(style), script=script, script_hash=_hash(script), **values
     )
 
 
@@ -40,25 +43,25 @@ def write(analyses: Iterable[Result], out: TextIO) -> None:
 
 def notebook_view(analysis: Analysis) -> str:
     """The report in a frame, which keeps its style and script apart from the notebook's."""
-    frame = Template(_asset("notebook.html"))
+    frame = Template(_read(ASSETS / "notebook.html"))
     return frame.substitute(page=html.escape(to_html(analysis)))
 
 
-def _asset(name: str) -> str:
-    return (_ASSETS / name).read_text(encoding="utf-8")
+def _read(asset: Path) -> str:
+    return asset.read_text(encoding="utf-8")
 
 
 def _hash(content: str) -> str:
     return base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()
 
 
-def _view(analysis: Result) -> dict[str, Any]:
+def view(analysis: Result) -> dict[str, Any]:
     """Only what the page shows: a report is passed around, and `meta` may hold anything."""
     if isinstance(analysis, Failure):
         bare = Analysis(
             id=analysis.id, source=analysis.source, utterances=analysis.utterances, triplets=()
         )
-        return _view(bare) | {"model": analysis.model, "error": str(analysis.error)}
+        return view(bare) | {"model": analysis.model, "error": str(analysis.error)}
     flow = analysis.flow
     return _reasoning(analysis) | {
         "id": analysis.id,
@@ -76,6 +79,7 @@ def _view(analysis: Result) -> dict[str, Any]:
                 "sentAt": u.sent_at,
                 "startS": u.start_s,
             }
+            | _cues(u)
             for u, emotion in zip(analysis.utterances, analysis.emotions, strict=True)
         ],
         "links": [
@@ -92,6 +96,11 @@ def _view(analysis: Result) -> dict[str, Any]:
         "shifts": [(shift.from_id, shift.to_id) for shift in flow.shifts],
         "core": flow.core_events,
     }
+
+
+def _cues(utterance: Utterance) -> dict[str, Any]:
+    cues = {kind: str(cue) for kind in ("audio", "video") if (cue := utterance.cues.get(kind))}
+    return {"cues": cues} if cues else {}
 
 
 def _reasoning(analysis: Analysis) -> dict[str, Any]:

@@ -9,10 +9,11 @@ import pyarrow.parquet
 import pytest
 
 import emoflow
+from emoflow.core.answer import links_of
 from emoflow.core.trace import Trace
 from emoflow.reasoner.answer import completion
 from emoflow.training.reasoner.recipe import load_recipe
-from emoflow.training.reasoner.rows import gold_links, load_sets, sft_row
+from emoflow.training.reasoner.rows import load_sets, sft_row
 from tests.paths import LABELLED, RECIPES
 
 PAPER = RECIPES / "reasoner"
@@ -134,7 +135,7 @@ def test_a_label_map_reads_a_data_set_with_labels_of_its_own(saved):
     mine = saved(json.dumps({"utterances": turns, "triplets": triplets}))
     settings = [f"data.train={mine}", "data.labels.frustrated=anger", "data.labels.0=neutral"]
     (analysis,) = load_sets(load_recipe(SMOKE / "sft.toml", settings)).train.analyses
-    assert (analysis.emotions, gold_links(analysis)) == (("anger", "neutral"), [(1, 1, "anger")])
+    assert (analysis.emotions, links_of(analysis)) == (("anger", "neutral"), [(1, 1, "anger")])
     with pytest.raises(emoflow.InputError, match="'Frustrated' is not an emotion"):
         load_sets(load_recipe(SMOKE / "sft.toml", settings[:1]))
 
@@ -142,7 +143,7 @@ def test_a_label_map_reads_a_data_set_with_labels_of_its_own(saved):
 def test_sft_learns_a_trace_only_where_it_ends_in_the_gold():
     gold = next(emoflow.read(LABELLED))
     asked = load_recipe(SMOKE / "sft.toml", ["prompt.style=free"]).prompt
-    right, wrong = (completion("Omar paid twice.", gold_links(gold)[:n]) for n in (2, 1))
+    right, wrong = (completion("Omar paid twice.", links_of(gold)[:n]) for n in (2, 1))
     row = sft_row(replace(gold, trace=Trace("free", right).to_record()), asked)
     assert row["completion"] == [{"role": "assistant", "content": right}]
     with pytest.raises(emoflow.InputError, match="then box its triplets"):

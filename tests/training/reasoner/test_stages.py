@@ -12,11 +12,11 @@ import pytest
 
 import emoflow
 from emoflow.cli.main import main
+from emoflow.core.answer import links_of
 from emoflow.core.rewards import WEIGHTS
 from emoflow.reasoner.answer import boxed
 from emoflow.training.reasoner.curves import read_curves
 from emoflow.training.reasoner.recipe import load_recipe
-from emoflow.training.reasoner.rows import gold_links
 from tests.paths import LABELLED, RECIPES, ROOT
 
 SFT, GRPO = (RECIPES / "smoke" / f"{stage}.toml" for stage in ("sft", "grpo"))
@@ -108,6 +108,10 @@ def test_inference_through_a_real_server(sft, cli, tmp_path):
             assert cli("analyze", LABELLED, *flags, "--max-tokens", 64).status == 0
             assert emoflow.evaluate(LABELLED, output)["weighted_f1_6"] == 100
             assert "cut off" in cli("analyze", LABELLED, *flags, "--max-tokens", 2).err
+            # Asked for traces, this real model writes none, and each conversation must say so.
+            teacher = ["--teacher", flags[1], "--llm", sft, "--retries", 0, "--max-tokens", 30]
+            result = cli("traces", LABELLED, "-o", tmp_path / "traces.jsonl", *teacher)
+            assert (result.status, result.out.count("never passed: ")) == (1, len(GOLD))
         finally:
             process.terminate()
 
@@ -122,7 +126,7 @@ def test_the_sft_loss_is_on_whole_answers_alone(sft, tmp_path, caplog):
     batch = made.data_collator(list(made.train_dataset))
     learnt = [made.processing_class.decode(row[row != -100]) for row in batch["labels"]]
     assert 0 < len(learnt) < len(GOLD)
-    assert set(learnt) <= {boxed(gold_links(gold)) + "<|end|>" for gold in GOLD}
+    assert set(learnt) <= {boxed(links_of(gold)) + "<|end|>" for gold in GOLD}
     assert f"over 131 tokens: {len(GOLD) - len(learnt)}" in caplog.text
 
 
@@ -159,7 +163,7 @@ def test_clipping_engages_after_a_rollouts_first_update(grpo, cli, tmp_path):
 def test_a_cut_off_rollout_earns_nothing():
     from emoflow.training.reasoner.stages import reward_functions
 
-    answer = [{"role": "assistant", "content": boxed(gold_links(GOLD[0]))}]
+    answer = [{"role": "assistant", "content": boxed(links_of(GOLD[0]))}]
     gold = json.dumps(emoflow.to_record(GOLD[0]))
     for reward in reward_functions(load_recipe(GRPO).rewards, stops={2}):
         assert reward([answer] * 2, [[9, 2], [9, 9]], [gold] * 2) == [1, 0]
@@ -195,6 +199,21 @@ def test_dapo_with_an_adapter_and_a_reward_of_ones_own(grpo, cli, tmp_path):
     assert after["started_from"] == f"smoke-grpo-sft@{before['weights_sha256'][:6]}"
     assert after["weights_sha256"] != before["weights_sha256"]
     assert not list(tmp_path.glob("adapter*"))
+
+
+def test_the_whole_chain_runs_offline_in_the_appraisal_style(cli, saved, tmp_path):
+    gold = saved(LABELLED.read_text().splitlines()[2], "gold.jsonl")
+    traces, model, output = (tmp_path / name for name in ("traces.jsonl", "model", "out.jsonl"))
+    assert cli("traces", gold, "-o", traces, "--teacher", "template").status == 0
+    settings = [f"data.train={traces}", f"data.valid={gold}", "prompt.style=appraisal"]
+    settings += ["prompt.max_answer_tokens=300", "sft.epochs=80", "sft.learning_rate=4e-3"]
+    settings += ["grpo.epochs=1", "grpo.prompts_per_rollout=1", "grpo.prompts_per_update=1"]
+    settings += ["grpo.group_size=4", "grpo.micro_batch_size=4", "grpo.learning_rate=1e-6"]
+    settings += ["grpo.temperature=0.2"]
+    assert json.loads(cli(*command(GRPO, model, *settings)).out)["reward_by_epoch"][0] > 0
+    assert cli("analyze", gold, "--model", model, "--spans", "none", "-o", output).status == 0
+    assert json.loads(cli("evaluate", gold, output, "--json").out)["weighted_f1_6"] == 100
+    assert all(len(a.trace["turns"]) == len(a.utterances) for a in emoflow.read(output))
 
 
 @pytest.mark.parametrize("stage", ["sft", "grpo"])

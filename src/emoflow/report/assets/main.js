@@ -71,10 +71,7 @@ function choose(id, reveal = false) {
   const left = chosen;
   const wasInDetail = byId("detail").contains(document.activeElement);
   chosen = id;
-  const related = new Map([
-    ...view.causesOf(id).map((link) => [link.cause, link]),
-    ...view.effectsOf(id).map((link) => [link.felt, link]),
-  ]);
+  const related = relatedTo(view, id);
   lightTranscript(view, id, related);
   lightTimeline(id, related);
   drawDetail(view, id, choose);

@@ -44,6 +44,14 @@ function viewOf(conversation, { speaker, emotion, confidence }) {
   };
 }
 
+// The turns that caused this one's emotion or that it moved, each with its link.
+function relatedTo(view, id) {
+  return new Map([
+    ...view.causesOf(id).map((link) => [link.cause, link]),
+    ...view.effectsOf(id).map((link) => [link.felt, link]),
+  ]);
+}
+
 // Spans count code points, which JavaScript's own string indices do not.
 function charactersOf(turn) {
   turn.characters ??= Array.from(turn.text);

@@ -23,6 +23,7 @@ function turnRow(view, turn) {
       "div",
       { class: "body" },
       html("div", { class: "said", dir: "auto" }, wordsOf(view, turn, [], false)),
+      Object.entries(turn.cues ?? {}).map(([kind, cue]) => html("div", { class: "cue quiet", dir: "auto" }, `${kind}: ${cue}`)),
       feelingOf(view, turn),
     ),
     notesOf(view.conversation.notes?.[turn.id]),

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
 
-from emoflow.core.answer import Answer
+from emoflow.core import review
+from emoflow.core.answer import links_of
 from emoflow.core.conversation import Analysis
 from emoflow.core.errors import InputError, shown
-from emoflow.core.matching import Link
 from emoflow.core.record import to_record
 from emoflow.core.rewards import WEIGHTS
 from emoflow.core.trace import Trace
@@ -46,6 +46,7 @@ def load_sets(recipe: Recipe) -> Sets:
             held_out["test"] = [a for found in data.parts(named).test.values() for a in found]
         _check_cues({"train": train.analyses, **held_out}, recipe.prompt.modalities)
         if "sft" in recipe.stages:
+            train = _without_sent_back(train)
             for analysis in train.analyses:
                 _reasoning(analysis, recipe.prompt.style)
     except InputError as error:
@@ -53,6 +54,15 @@ def load_sets(recipe: Recipe) -> Sets:
             raise
         raise InputError(f"{error}. The recipe needs {'; '.join(recipe.needs.values())}") from None
     return Sets(train, held_out)
+
+
+def _without_sent_back(train: data.Labelled) -> data.Labelled:
+    kept = [a for a in train.analyses if review.status(a) != review.REGENERATE]
+    if not kept:
+        raise InputError("a reviewer sent back every trace; run `emoflow traces` again")
+    if dropped := len(train.analyses) - len(kept):
+        log.warning("left out traces that a reviewer sent back: %d", dropped)
+    return train._replace(analyses=kept)
 
 
 def _check_cues(sets: Mapping[str, Sequence[Analysis]], modalities: prompt.Modalities) -> None:
@@ -68,16 +78,12 @@ def _check_cues(sets: Mapping[str, Sequence[Analysis]], modalities: prompt.Modal
                 log.warning("%s", problem)
 
 
-def gold_links(analysis: Analysis) -> list[Link]:
-    return sorted(set(Answer.of(analysis).links))
-
-
 def messages(analysis: Analysis, asked: Prompt) -> list[Any]:
     return list(prompt.messages(analysis.utterances, asked.style, asked.modalities))
 
 
 def sft_row(analysis: Analysis, asked: Prompt) -> Row:
-    answer = completion(_reasoning(analysis, asked.style), gold_links(analysis))
+    answer = completion(_reasoning(analysis, asked.style), links_of(analysis))
     return {
         "prompt": messages(analysis, asked),
         "completion": [{"role": "assistant", "content": answer}],
@@ -96,10 +102,10 @@ def _reasoning(analysis: Analysis, style: prompt.Style) -> str:
     trace = Trace.of(analysis.trace)
     if trace is None or trace.style != style:
         raise InputError(
-            f"{place} has no trace in the {style} style; give it one, or --set prompt.style=direct"
+            f"{place} has no trace in the {style} style; write them with `emoflow traces`"
         )
     parsed = parse_answer(trace.text)
-    if parsed is None or not parsed.reasoning or sorted(parsed.links) != gold_links(analysis):
+    if parsed is None or not parsed.reasoning or sorted(parsed.links) != links_of(analysis):
         raise InputError(f"{place}: its trace must reason, then box its triplets; correct one")
     return parsed.reasoning
 

@@ -6,7 +6,7 @@ from statistics import fmean
 from tqdm import tqdm
 
 from emoflow.chat.llm import Reply, Request, RequestError
-from emoflow.core.answer import Answer
+from emoflow.core.answer import Answer, links_of
 from emoflow.core.conversation import Analysis
 from emoflow.core.counts import count, total
 from emoflow.core.metrics import scores
@@ -14,7 +14,7 @@ from emoflow.core.rewards import reward_terms, total_reward
 from emoflow.reasoner.answer import parse_answer
 from emoflow.reasoner.local import LocalLlm
 from emoflow.training.reasoner.recipe import Recipe
-from emoflow.training.reasoner.rows import gold_links, messages
+from emoflow.training.reasoner.rows import messages
 
 
 def llm_scores(llm: LocalLlm, gold: Sequence[Analysis], recipe: Recipe) -> dict[str, float]:
@@ -34,7 +34,7 @@ def llm_scores(llm: LocalLlm, gold: Sequence[Analysis], recipe: Recipe) -> dict[
         answer = Answer(found.links) if found else Answer.missing(len(analysis.utterances))
         counts.append(count(analysis.speakers, Answer.of(analysis), answer))
         links = found.links if found else None
-        rewards.append(total_reward(reward_terms(analysis.speakers, gold_links(analysis), links)))
+        rewards.append(total_reward(reward_terms(analysis.speakers, links_of(analysis), links)))
     result = {"parsed": 100 * fmean(map(bool, parsed)), **scores(total(counts))}
     return {key: round(value, 2) for key, value in result.items()} | {
         "reward": round(fmean(rewards), 3)

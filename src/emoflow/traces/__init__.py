@@ -1,0 +1,1 @@
+"""UMECS: reasoning traces for labelled conversations, written, checked, verified and refined."""

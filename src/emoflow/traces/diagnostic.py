@@ -1,0 +1,64 @@
+"""The verifier's report on a trace, with the fields of the ECFlow paper's table 11."""
+
+from typing import Any, Literal
+
+import msgspec
+
+from emoflow.chat.client import UnusableError
+
+
+class Checks(msgspec.Struct):
+    triplets_match_gold: bool
+    invalid_indices_found: bool
+    label_violations_found: bool
+    ungrounded_claims_found: bool
+    cross_turn_inconsistency_found: bool
+
+
+class Finding(msgspec.Struct):
+    type: Literal[
+        "TRIPLET_MISMATCH",
+        "INVALID_INDEX",
+        "INVALID_LABEL",
+        "UNGROUNDED_CLAIM",
+        "COHERENCE_CONTRADICTION",
+        "OTHER",
+    ]
+    utterance_ids: list[int]
+    evidence: str
+    reason: str
+    fix_instruction: str
+
+
+class Diagnostic(msgspec.Struct):
+    verdict: Literal["PASS", "FAIL"]
+    summary: str
+    checks: Checks
+    errors: list[Finding]
+    spans_to_fix: list[int]
+
+    @property
+    def flagged(self) -> set[int]:
+        return set(self.spans_to_fix) or {id for error in self.errors for id in error.utterance_ids}
+
+
+def schema() -> dict[str, Any]:
+    """With the object itself at the root, where servers want it, rather than a reference."""
+    definitions = msgspec.json.schema(Diagnostic)["$defs"]
+    return {**definitions.pop(Diagnostic.__name__), "$defs": definitions}
+
+
+def read_diagnostic(text: str, utterance_count: int) -> Diagnostic:
+    """A server may ignore the schema, and a model may fence its JSON or talk around it."""
+    text = text.rpartition("</think>")[2]
+    try:
+        found = msgspec.json.decode(text[text.find("{") : text.rfind("}") + 1], type=Diagnostic)
+    except msgspec.DecodeError:
+        raise UnusableError("it was not one JSON object with the fields asked for") from None
+    named = found.flagged.union(*(error.utterance_ids for error in found.errors))
+    if not all(1 <= id <= utterance_count for id in named):
+        raise UnusableError("it named a turn that does not exist")
+    is_sound = found.checks == Checks(True, False, False, False, False)
+    if found.verdict == "PASS" and (found.errors or found.spans_to_fix or not is_sound):
+        raise UnusableError("it said PASS, and yet found faults")
+    return found

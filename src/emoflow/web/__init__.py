@@ -1,0 +1,1 @@
+"""Pages that emoflow serves: the review page."""

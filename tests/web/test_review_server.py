@@ -1,0 +1,98 @@
+import json
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import pytest
+from hypothesis import given
+
+import emoflow
+from emoflow.web.decisions import decided
+from emoflow.web.queue import queue
+from tests import strategies
+from tests.answers import GOLD
+from tests.paths import LABELLED, PARCEL
+
+
+def call(url, path, body=None, **headers):
+    parts = urlsplit(url)
+    connection = HTTPConnection(parts.netloc)
+    headers = {"Origin": f"http://{parts.netloc}"} | headers
+    method, content = ("POST", json.dumps(body)) if body else ("GET", None)
+    connection.request(method, path if path[:1] == "/" else parts.path + path, content, headers)
+    response = connection.getresponse()
+    return response.status, json.loads(response.read())
+
+
+def test_what_it_refuses_leaves_the_file_alone(review, saved, cli):
+    path = saved(json.dumps(GOLD), "mine.jsonl")
+    url = review(path)
+    assert urlsplit(url).hostname == "127.0.0.1"
+    accept = {"action": "accept", "revision": call(url, "records/0")[1]["revision"]}
+    label = accept | {"action": "label", "emotions": ["joy"] * 3, "triplets": []}
+    bad_span = {"emotion_id": 1, "cause_id": 1, "emotion": "joy", "span": [5, 999]}
+    refused = [
+        call(url, "records/0", accept, Origin="https://example.org"),
+        call(url, "records/0", accept, Origin="null"),
+        call(url, "records/0", accept, Host="example.org", Origin="http://example.org"),
+        call(url, "/guess/records/0"),
+        call(url, "records/1", accept),
+        call(url, "records/0", accept | {"revision": "old"}),
+        call(url, "records/0", accept, **{"Content-Length": "999999999"}),
+        call(url, "records/0", label | {"emotions": ["joy"]}),
+        call(url, "records/0", label | {"emotions": ["glee"] * 3}),
+        call(url, "records/0", label | {"triplets": [bad_span]}),
+        call(url, "records/0", ["accept"]),
+    ]
+    assert [status for status, _ in refused] == [403] * 4 + [404, 409, 413] + [422] * 4
+    assert path.read_text() == json.dumps(GOLD)
+
+    assert "in use" in cli("review", path).err
+    assert "in use" in cli("traces", LABELLED, "-o", path, "--teacher", "template").err
+    path.write_text(json.dumps(GOLD | {"id": "edited elsewhere"}))
+    assert "another program" in call(url, "records/0", accept)[1]["error"]
+
+
+@pytest.mark.parametrize("source", [PARCEL, PARCEL.parent, PARCEL.with_name("none.jsonl")])
+def test_only_a_file_of_records_is_reviewed(cli, source):
+    assert cli("review", source, "--no-browser").status == 1
+
+
+@given(strategies.analyses())
+def test_the_original_comes_back_whole(analysis):
+    blank = {"action": "label", "emotions": ["neutral"] * len(analysis.utterances), "triplets": []}
+    changed = decided(decided(analysis, blank), {"action": "accept"})
+    stored = emoflow.from_record(json.loads(json.dumps(emoflow.to_record(changed))))
+    assert (stored.triplets, stored.review["status"]) == ((), "edited")
+    assert decided(stored, {"action": "restore"}) == analysis
+
+
+def test_analyses_queue_by_doubt_and_the_reviewed_come_last():
+    def record(id, confidence, **more):
+        turns = [{"text": "Hi", "emotion": "joy", "confidence": confidence}]
+        return emoflow.from_record({"id": id, "utterances": turns, "triplets": []} | more)
+
+    done = decided(record("done", 0.1), {"action": "accept"})
+    failed = record("failed", None, triplets=None, error="cut off")
+    found = queue([done, record("sure", 0.9), record("unsure", 0.4), failed])
+    assert [entry["id"] for entry in found] == ["failed", "unsure", "sure", "done"]
+
+
+def test_traces_queue_by_risk():
+    def record(id, emotions, links=0, history=()):
+        turns = [{"text": "Hi", "emotion": emotion} for emotion in emotions]
+        triplets = [{"emotion_id": 1, "cause_id": n + 1, "emotion": "joy"} for n in range(links)]
+        trace = {"version": 1, "style": "free", "text": "", "made_by": {}, "history": list(history)}
+        fields = {"id": id, "utterances": turns, "triplets": triplets, "trace": trace}
+        return emoflow.from_record(fields)
+
+    refined = [{"stage": "refiner", "outcome": "passed the rules"}]
+    found = queue(
+        [
+            record("plain", ["joy"] * 4),
+            record("long", ["joy"] * 40),
+            record("rare", ["fear"] * 2),
+            record("dense", ["joy"] * 4, links=4),
+            record("refined", ["joy"] * 4, history=refined),
+        ]
+    )
+    assert [entry["why"] for entry in found] == ["40 turns", "4 links", "refined", "rare: fear", ""]
