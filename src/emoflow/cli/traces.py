@@ -59,11 +59,13 @@ def run(arguments: argparse.Namespace) -> None:
         with at(str(path)):
             planned = Run.plan(pipeline, gold, earlier)
         cost = estimate(pipeline, (job.gold for job in planned.jobs))
-        plan = (
-            f"traces to make: {len(planned.jobs):,}; if each passes at once, {cost.requests:,}"
-            f" requests of about {cost.prompt_tokens:,} prompt and {cost.answer_tokens:,} answer"
-            " tokens in all, less those in the cache"
-        )
+        plan = f"traces to make: {len(planned.jobs):,}"
+        if cost.requests:
+            plan += (
+                f"; if each passes at once, {cost.requests:,} requests of about"
+                f" {cost.prompt_tokens:,} prompt and {cost.answer_tokens:,} answer tokens in all,"
+                " less those in the cache"
+            )
         if arguments.dry_run:
             print(plan)
             return
