@@ -10,7 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
-from emoflow.core.errors import InputError
+from emoflow.core.errors import InputError, ModelError
 
 
 def cache_folder() -> Path:
@@ -20,6 +20,14 @@ def cache_folder() -> Path:
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def folder_sha256(folder: Path) -> str:
+    """Of the weights in a Hugging Face model's folder."""
+    files = sorted(folder.glob("*.safetensors"))
+    if not files:
+        raise ModelError(f"{folder} has no .safetensors weights; give a whole model folder")
+    return hashlib.sha256("".join(map(sha256, files)).encode()).hexdigest()
 
 
 def flush(path: Path) -> None:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from emoflow.core.answer import Answer, WordSpan
 from emoflow.core.counts import count, total
 from emoflow.core.matching import Link
-from emoflow.core.metrics import bootstrap, scores, span_scores
+from emoflow.core.metrics import bootstrap, interval, scores, span_scores
 from tests import strategies
 
 JOY, FEAR = Link(1, 1, "joy"), Link(2, 1, "fear")
@@ -73,4 +73,6 @@ def test_the_bootstrap_equals_plain_resampling():
     generator = random.Random(5)
     draws = [scores(total(generator.choices(parts, k=30)))["pair_f1"] for _ in range(200)]
     cuts = statistics.quantiles(draws, n=1000, method="inclusive")
-    assert bootstrap(parts, scores, 200, 5)["pair_f1"] == pytest.approx((cuts[24], cuts[974]))
+    assert interval(bootstrap(parts, scores, 200, 5)["pair_f1"]) == pytest.approx(
+        (cuts[24], cuts[974])
+    )

@@ -50,7 +50,8 @@ def test_real_llm_output(data, shared):
 @pytest.mark.parametrize("name", ["reccon/dailydialog_valid.json", "mecad/valid_data_pair.json"])
 def test_a_benchmark_agrees_with_itself(data, name):
     result = evaluate(data / name, data / name)
-    assert {result[key] for key in result["intervals"]} == {100}
+    # One answer cannot match each of an emotion's several gold spans.
+    assert {result[key] for key in result["intervals"] if key != "span_exact_match_each"} == {100}
 
 
 def examples():

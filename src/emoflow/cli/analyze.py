@@ -14,6 +14,7 @@ from emoflow.cli.errors import WrongCallError
 from emoflow.cli.values import share
 from emoflow.core.errors import ModelError
 from emoflow.core.failure import Failure, Result
+from emoflow.core.given import with_emotions
 from emoflow.formats import records
 from emoflow.formats.benchmarks import semeval
 from emoflow.report import page, sheets, terminal
@@ -51,6 +52,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="report only what is at least this sure, from 0 to 1 (default: the model's own)",
     )
     parser.add_argument(
+        "--gold-emotions",
+        action="store_true",
+        help="keep the input's own emotions, and find only their causes",
+    )
+    parser.add_argument(
         "--device",
         choices=("auto", "cpu"),
         default="auto",
@@ -64,6 +70,8 @@ def run(arguments: argparse.Namespace) -> None:
     output.check_not_an_input(arguments.output, arguments.inputs)
     settings = llm.keywords(arguments)
     conversations = inputs.read(arguments)
+    if arguments.gold_emotions:
+        conversations = list(map(with_emotions, conversations))
     failures: list[str] = []
     with output.opened(arguments.output) as out:
         if format == "xlsx" and out.isatty():
@@ -72,6 +80,7 @@ def run(arguments: argparse.Namespace) -> None:
             arguments.model,
             device=arguments.device,
             min_confidence=arguments.min_confidence,
+            gold_emotions=arguments.gold_emotions,
             **settings,
         )
         # Results that reach the terminal are their own progress, and a bar would garble them.

@@ -19,8 +19,9 @@ def run(arguments: argparse.Namespace) -> None:
     from emoflow.training.recipe_file import read_fields
 
     family = read_fields(arguments.recipe, arguments.overrides).get("family")
+    trainer = {"reasoner": _reasoner, "twostep": _twostep}.get(str(family), _encoder)
     # Of several processes, only the first has a result.
-    if result := (_reasoner if family == "reasoner" else _encoder)(arguments):
+    if result := trainer(arguments):
         print(json.dumps(result, indent=2))
 
 
@@ -51,3 +52,15 @@ def _reasoner(arguments: argparse.Namespace) -> dict[str, Any] | None:
     # The libraries print their progress to standard output.
     with redirect_stdout(sys.stderr):
         return train(recipe, sets, arguments.output or Path("runs", recipe.name))
+
+
+def _twostep(arguments: argparse.Namespace) -> dict[str, Any]:
+    from emoflow.training.twostep.recipe import load_recipe
+
+    recipe = load_recipe(arguments.recipe, arguments.overrides)
+    require("train", "training")
+
+    from emoflow.training.twostep.trainer import train
+
+    with redirect_stdout(sys.stderr):
+        return train(recipe, arguments.output or Path("runs", recipe.name))

@@ -24,6 +24,7 @@ class WordSpan(NamedTuple):
 class Answer:
     links: tuple[Link, ...]
     spans: tuple[WordSpan, ...] = ()
+    """The most confident first."""
     emotions: tuple[str, ...] | None = None
     """One label an utterance; None where only the links say who felt what."""
 
@@ -31,6 +32,10 @@ class Answer:
     def missing(cls, utterance_count: int) -> "Answer":
         """A failure, which gets no credit even for the neutral utterances."""
         return cls((), emotions=("",) * utterance_count)
+
+    @property
+    def is_missing(self) -> bool:
+        return self.emotions is not None and not any(self.emotions)
 
     @classmethod
     def of(cls, analysis: Analysis) -> "Answer":
@@ -40,9 +45,10 @@ class Answer:
                 continue
             links.append(Link(triplet.emotion_id, triplet.cause_id, triplet.emotion))
             if triplet.span:
-                text = analysis.utterance(triplet.cause_id).text
-                spans.append(WordSpan(links[-1], *to_word_range(text, triplet.span)))
-        return cls(tuple(links), tuple(spans), analysis.emotions)
+                words = to_word_range(analysis.utterance(triplet.cause_id).text, triplet.span)
+                spans.append((triplet.confidence or 0, WordSpan(links[-1], *words)))
+        spans.sort(key=lambda scored: -scored[0])
+        return cls(tuple(links), tuple(span for _, span in spans), analysis.emotions)
 
 
 def links_of(analysis: Analysis) -> list[Link]:

@@ -35,3 +35,8 @@ def listed(items: Sequence[object], most: int = 5) -> str:
     """The first few items, and how many more there are."""
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(str, items[:most])) + more
+
+
+def first_line(error: BaseException) -> str:
+    """What a library's error says, short enough to stand inside one of ours."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__

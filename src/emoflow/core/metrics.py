@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from emoflow.core.counts import GRAPH_TERMS, Counts, tally
 from emoflow.core.emotions import EMOTIONS, LABELS
+from emoflow.core.extraction import ANSWER_SCORES
 
 _FREQUENT = tuple(emotion for emotion in EMOTIONS if emotion not in ("disgust", "fear"))
 
@@ -30,6 +31,11 @@ def span_scores(counts: Counts) -> dict[str, float]:
     return found
 
 
+def answer_scores(counts: Counts) -> dict[str, float]:
+    """Question answering's scores, which mean something only where the emotions were given."""
+    return {name: 100 * tally(counts, name).recall for name in ANSWER_SCORES}
+
+
 def per_label(counts: Counts, kind: str, labels: Sequence[str]) -> dict[str, dict[str, float]]:
     """Precision, recall, F1 and the two counts of each label. No hits is an F1 of 0."""
     tallies = {label: tally(counts, kind, [label]) for label in labels}
@@ -50,8 +56,11 @@ def bootstrap(
     score: Callable[[Counts], dict[str, float]],
     resamples: int,
     seed: int,
-) -> dict[str, tuple[float, float]]:
-    """The 95% percentile interval of each score, from resampling whole conversations."""
+) -> dict[str, list[float]]:
+    """Each score on each resample of whole conversations.
+
+    Systems that are scored on as many conversations with one seed get the same resamples.
+    """
     keys = sorted({key for counts in conversations for key in counts})
     # Each conversation's counts lie side by side in one integer, so that a resample costs one
     # addition a conversation instead of one a count. No sum comes near a field's 64 bits.
@@ -65,11 +74,19 @@ def bootstrap(
         draws.append(
             score(Counter({key: (summed >> 64 * place) % 2**64 for place, key in enumerate(keys)}))
         )
-    intervals = {}
-    for name in draws[0]:
-        cuts = statistics.quantiles((draw[name] for draw in draws), n=40, method="inclusive")
-        intervals[name] = (cuts[0], cuts[-1])
-    return intervals
+    return {name: [draw[name] for draw in draws] for name in draws[0]}
+
+
+def interval(draws: Sequence[float]) -> tuple[float, float]:
+    """The middle 95%."""
+    cuts = statistics.quantiles(draws, n=40, method="inclusive")
+    return cuts[0], cuts[-1]
+
+
+def p_value(differences: Sequence[float]) -> float:
+    """Two-sided: twice the share of resamples that lie at zero or on its rarer side."""
+    rarer = min(sum(d <= 0 for d in differences), sum(d >= 0 for d in differences))
+    return min(2 * (rarer + 1) / (len(differences) + 1), 1.0)
 
 
 def _weighted_f1(

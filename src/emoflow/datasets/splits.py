@@ -48,6 +48,13 @@ def _ecf_natural(split: str) -> Iterator[Analysis]:
         yield respell(conversation, [meld.get(m.meta.get("clip", ""), u.text) for u, m in turns])
 
 
+def _semeval(split: str) -> list[Analysis]:
+    """The two-step paper's cut of SemEval's training file. Its last fifth holds ECF test."""
+    conversations = _published("semeval/Subtask_1_train.json")
+    cut = len(conversations) * 4 // 5
+    return conversations[:cut] if split == "train" else conversations[cut:]
+
+
 def _goemotions(split: str) -> Iterator[Analysis]:
     """Each comment that has one label, as a conversation of one utterance with no cause."""
     labels = verified_path("goemotions/labels.txt").read_text(encoding="utf-8").split()
@@ -74,6 +81,7 @@ _ALL = ("train", "valid", "test")
 _CORPORA = {
     "ecf": _Corpus(_ALL, _ecf),
     "ecf-natural": _Corpus(_ALL, _ecf_natural),
+    "semeval": _Corpus(_ALL[:2], _semeval),
     "reccon": _Corpus(_ALL, lambda split: _published(f"reccon/dailydialog_{split}.json")),
     "goemotions": _Corpus(_ALL, _goemotions),
     "xdailydialog-en": _Corpus(_ALL[:1], lambda _: _xdailydialog("En")),

@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from emoflow.core.errors import ModelError
+from emoflow.core.errors import ModelError, first_line
 from emoflow.encoder.manifest import Base
 from emoflow.storage import sha256
 
@@ -57,9 +57,8 @@ def _download(name: str, revision: str | None) -> Path:
     try:
         paths = [hf_hub_download(name, file, revision=revision) for file in _FILES]
     except Exception as error:  # The Hub's client lets its transport's own errors through.
-        reason = str(error).partition("\n")[0] or type(error).__name__
         raise ModelError(
-            f"could not download {name} from the Hugging Face Hub ({reason});"
+            f"could not download {name} from the Hugging Face Hub ({first_line(error)});"
             " check the name and the connection, which only the first run needs"
         ) from error
     return Path(paths[0]).parent

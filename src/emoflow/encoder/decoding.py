@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from emoflow.core.conversation import Triplet
 from emoflow.core.emotions import EMOTIONS, LABELS, NEUTRAL
@@ -31,7 +32,7 @@ class _ReadPiece(NamedTuple):
 class Finding(NamedTuple):
     utterance_id: int
     emotion: str
-    confidence: float
+    confidence: float | None
     triplets: list[Triplet]
 
 
@@ -40,6 +41,7 @@ def decode(
     network: Network,
     layout: Layout,
     thresholds: Thresholds,
+    gold_emotions: bool = False,
 ) -> Iterator[Finding]:
     """A finding for each utterance that has text.
 
@@ -54,7 +56,9 @@ def decode(
         for passed in [other for other in held if other < within.start]:
             del held[passed]
         causes = [read for other, pieces in held.items() if other in within for read in pieces]
-        return _decide(held[id], causes, network, layout, thresholds)
+        return (_explain if gold_emotions else _decide)(
+            held[id], causes, network, layout, thresholds
+        )
 
     for id, pieces in groupby(_read_pieces(readings), key=lambda read: read.piece.utterance.id):
         held[id] = list(pieces)
@@ -95,26 +99,59 @@ def _decide(
     triplets = []
     if probability >= threshold:
         links = _links(felt, causes, network, layout)
-        for cause_id, own in groupby(range(len(causes)), lambda i: causes[i].piece.utterance.id):
-            best = max(own, key=lambda index: float(links.probabilities[index]))
-            confidence = round(probability * float(links.probabilities[best]), _DIGITS)
-            if confidence >= threshold:
-                span = best_span(
-                    causes[best].piece, causes[best].span_keys, links.span_queries[best]
-                )
-                triplets.append(
-                    Triplet(
-                        emotion_id=id,
-                        cause_id=cause_id,
-                        emotion=emotion,
-                        span=span,
-                        confidence=confidence,
-                    )
-                )
+        triplets = _triplets(id, emotion, probability, causes, links, threshold)
     neutral = float(felt.emotions[LABELS.index(NEUTRAL)])
     if not triplets and (neutral >= probability or probability < threshold):
         emotion, probability = NEUTRAL, neutral
     return Finding(id, emotion, round(probability, _DIGITS), triplets)
+
+
+def _explain(
+    pieces: Sequence[_ReadPiece],
+    causes: Sequence[_ReadPiece],
+    network: Network,
+    layout: Layout,
+    thresholds: Thresholds,
+) -> Finding:
+    """The causes of the utterance's own label. The likeliest one always stays."""
+    utterance = pieces[0].piece.utterance
+    emotion = utterance.emotion or NEUTRAL
+    if emotion == NEUTRAL:
+        return Finding(utterance.id, emotion, None, [])
+    links = _links(_most(emotion, pieces), causes, network, layout)
+    threshold = min(thresholds.triplet, round(float(links.probabilities.max()), _DIGITS))
+    triplets = _triplets(utterance.id, emotion, 1, causes, links, threshold)
+    return Finding(utterance.id, emotion, None, triplets)
+
+
+def _most(emotion: str, pieces: Sequence[_ReadPiece]) -> _ReadPiece:
+    return max(pieces, key=lambda read: float(read.emotions[LABELS.index(emotion)]))
+
+
+def _triplets(
+    id: int,
+    emotion: str,
+    probability: float,
+    causes: Sequence[_ReadPiece],
+    links: Links,
+    threshold: float,
+) -> list[Triplet]:
+    triplets = []
+    for cause_id, own in groupby(range(len(causes)), lambda i: causes[i].piece.utterance.id):
+        best = max(own, key=lambda index: float(links.probabilities[index]))
+        confidence = round(probability * float(links.probabilities[best]), _DIGITS)
+        if confidence >= threshold:
+            span = _span_in(causes[best], links.span_queries[best])
+            triplets.append(
+                Triplet(
+                    emotion_id=id,
+                    cause_id=cause_id,
+                    emotion=emotion,
+                    span=span,
+                    confidence=confidence,
+                )
+            )
+    return triplets
 
 
 def _links(
@@ -148,20 +185,26 @@ def find_spans(
         if not pieces or not causes:
             yield triplet
             continue
-        felt = pieces[np.argmax([read.emotions[LABELS.index(triplet.emotion)] for read in pieces])]
-        links = _links(felt, causes, network, layout)
+        links = _links(_most(triplet.emotion, pieces), causes, network, layout)
         best = int(links.probabilities.argmax())
-        span = best_span(causes[best].piece, causes[best].span_keys, links.span_queries[best])
-        yield replace(triplet, span=span, span_text=None)
+        yield replace(
+            triplet, span=_span_in(causes[best], links.span_queries[best]), span_text=None
+        )
 
 
-def best_span(piece: Piece, keys: Floats, query: Floats) -> Span:
-    """The likeliest span that starts and ends on whole words, or the piece if it has no word."""
-    text, offsets = piece.utterance.text, piece.offsets.tolist()
-    scores = (keys * query).reshape(len(keys), 2, -1).sum(axis=2).tolist()
-    best, best_score = Span(offsets[0][0], offsets[-1][1]), -np.inf
+def _span_in(cause: _ReadPiece, query: Floats) -> Span:
+    scores = (cause.span_keys * query).reshape(len(cause.span_keys), 2, -1).sum(axis=2)
+    return best_span(cause.piece.utterance.text, cause.piece.offsets, scores)[0]
+
+
+def best_span(text: str, offsets: NDArray[np.int32], scores: Floats) -> tuple[Span, float]:
+    """The likeliest span that starts and ends on whole words, and its score.
+
+    Each token has a score as the start and one as the end. With no word, the span is all of them.
+    """
+    best, best_score = Span(int(offsets[0, 0]), int(offsets[-1, 1])), -np.inf
     start, start_score = 0, -np.inf
-    for (first, stop), (as_start, as_end) in zip(offsets, scores, strict=True):
+    for (first, stop), (as_start, as_end) in zip(offsets.tolist(), scores.tolist(), strict=True):
         token = text[first:stop]
         if not any(map(str.isalnum, token)):
             continue
@@ -169,4 +212,4 @@ def best_span(piece: Piece, keys: Floats, query: Floats) -> Span:
             start, start_score = first, as_start
         if start_score + as_end > best_score and not splits_word(text, stop):
             best, best_score = Span(start, stop), start_score + as_end
-    return best
+    return best, best_score

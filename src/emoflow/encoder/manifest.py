@@ -117,6 +117,11 @@ def read_manifest(folder: Path, kind: type[T], family: str | None = None) -> T:
         raise ModelError(f"{file}: {error}; restore the file or train again") from None
 
 
+def family_of(folder: Path) -> str | None:
+    """None where there is no manifest."""
+    return read_manifest(folder, _Versioned).family if (folder / MANIFEST_FILE).is_file() else None
+
+
 def packaged_names() -> list[str]:
     return sorted(file.parent.name for file in PACKAGED.glob(f"*/{MANIFEST_FILE}"))
 

@@ -28,6 +28,8 @@ class EncoderModel:
     workers: int = 1
     languages: Sequence[str] = ()
     """Text in any other language gets a warning. With none, nothing is checked."""
+    gold_emotions: bool = False
+    """Each utterance's own label stands, and only its causes are looked for."""
 
     def analyze(self, conversations: Iterable[Conversation]) -> Iterator[Analysis]:
         """One analysis a conversation, in order.
@@ -71,9 +73,14 @@ class EncoderModel:
     def _finish(
         self, conversation: Conversation, readings: Iterator[tuple[Window, Reading]]
     ) -> Analysis:
-        emotions: list[tuple[str, float | None]] = [(NEUTRAL, 1.0)] * len(conversation.utterances)
+        emotions: list[tuple[str, float | None]] = [
+            (u.emotion or NEUTRAL, None) if self.gold_emotions else (NEUTRAL, 1.0)
+            for u in conversation.utterances
+        ]
         triplets: list[Triplet] = []
-        for finding in decode(readings, self.network, self.layout, self.thresholds):
+        for finding in decode(
+            readings, self.network, self.layout, self.thresholds, self.gold_emotions
+        ):
             emotions[finding.utterance_id - 1] = (finding.emotion, finding.confidence)
             triplets += finding.triplets
         return analysed(conversation, self.name, emotions, triplets)

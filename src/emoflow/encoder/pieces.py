@@ -56,7 +56,10 @@ class Vocabulary:
         self.turn_overhead = 1 + max(map(len, [*self.speaker_tags, self.unknown_speaker_tag]))
 
     def _tag(self, name: str) -> list[int]:
-        return list(self._tokenizer.encode(f"{name}:", add_special_tokens=False).ids)
+        return self.ids(f"{name}:")
+
+    def ids(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
     def pieces(self, utterances: Sequence[Utterance], max_tokens: int) -> Iterator[Piece]:
         """Every token of every utterance, once and in order. A blank utterance has no piece."""

@@ -8,7 +8,7 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from emoflow.core.errors import ModelError
+from emoflow.core.errors import ModelError, first_line
 from emoflow.encoder.base import TOKENIZER_FILE
 from emoflow.encoder.cache import LINK_GRAPH, READ_GRAPH, prepared
 from emoflow.encoder.manifest import ModelFolder
@@ -33,9 +33,9 @@ class OnnxNetwork:
             self._read = session(folder / READ_GRAPH, provider)
             self._link = session(folder / LINK_GRAPH)
         except Exception as error:  # Neither library has a base class for its errors.
-            reason = str(error).partition("\n")[0]
             raise ModelError(
-                f"{folder} could not be loaded ({reason}); delete that folder to have it rebuilt"
+                f"{folder} could not be loaded ({first_line(error)});"
+                " delete that folder to have it rebuilt"
             ) from error
         self.provider: str = self._read.get_providers()[0]
 

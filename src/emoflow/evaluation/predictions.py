@@ -10,6 +10,7 @@ from emoflow.core.conversation import Analysis, Conversation
 from emoflow.core.emotions import NEUTRAL, find_label
 from emoflow.core.errors import InputError, at, listed, shown
 from emoflow.core.fields import optional
+from emoflow.core.given import MARK
 from emoflow.core.matching import Link
 from emoflow.core.spans import locate, to_word_range
 from emoflow.datasets import splits
@@ -46,6 +47,8 @@ class Predictions:
     not_in_gold: int = 0
     other_text: int = 0
     """Conversations whose tokens are not the gold's, so that spans cannot be compared."""
+    were_given_emotions: bool = False
+    """Whether any came from `analyze --gold-emotions`."""
 
 
 def read_predictions(name: str, gold: Sequence[Analysis]) -> Predictions:
@@ -64,6 +67,8 @@ def read_predictions(name: str, gold: Sequence[Analysis]) -> Predictions:
             with at(f"conversation {shown(expected.id)}"):
                 entry = _choose(by_id[expected.id], expected, repeats[expected.id] > 1)
                 predictions.other_text += not _same_tokens(entry.conversation, expected)
+                model = entry.conversation and entry.conversation.model
+                predictions.were_given_emotions |= str(model).endswith(MARK)
                 predictions.answers.append(_answer(entry, expected, predictions.unusable))
     return predictions
 

@@ -1,6 +1,5 @@
 """The folder of a trained LLM: a Hugging Face model, and a manifest that says how to ask it."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -8,9 +7,9 @@ from typing import Literal
 import msgspec
 
 from emoflow.core.errors import ModelError
-from emoflow.encoder.manifest import MANIFEST_FILE, TrainingSet, read_manifest
+from emoflow.encoder.manifest import MANIFEST_FILE, TrainingSet, family_of, read_manifest
 from emoflow.reasoner.prompt import Modalities, Style
-from emoflow.storage import sha256
+from emoflow.storage import folder_sha256
 
 CONFIG_FILE = "config.json"
 
@@ -29,10 +28,6 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     trained_on: tuple[TrainingSet, ...]
 
 
-class _Family(msgspec.Struct):
-    family: str = ""
-
-
 @dataclass(frozen=True)
 class LlmFolder:
     path: Path
@@ -46,7 +41,7 @@ class LlmFolder:
 
     @classmethod
     def open(cls, path: Path) -> "LlmFolder":
-        digest = weights_digest(path)
+        digest = folder_sha256(path)
         if not (path / MANIFEST_FILE).exists():
             return cls(path, digest, None)
         manifest = read_manifest(path, Manifest, "reasoner")
@@ -56,13 +51,5 @@ class LlmFolder:
 
 
 def holds_llm(path: Path) -> bool:
-    if (path / MANIFEST_FILE).is_file():
-        return read_manifest(path, _Family).family == "reasoner"
-    return (path / CONFIG_FILE).is_file()
-
-
-def weights_digest(path: Path) -> str:
-    files = sorted(path.glob("*.safetensors"))
-    if not files:
-        raise ModelError(f"{path} has no .safetensors weights; give a whole model folder")
-    return hashlib.sha256("".join(map(sha256, files)).encode()).hexdigest()
+    family = family_of(path)
+    return family == "reasoner" if family is not None else (path / CONFIG_FILE).is_file()

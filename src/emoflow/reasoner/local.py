@@ -12,7 +12,7 @@ import torch
 import transformers
 
 from emoflow.chat.llm import Message, Reply, Request, RequestError
-from emoflow.core.errors import ModelError
+from emoflow.core.errors import ModelError, first_line
 
 
 def load_pretrained(name: str | Path, **options: Any) -> tuple[Any, Any]:
@@ -25,9 +25,9 @@ def load_pretrained(name: str | Path, **options: Any) -> tuple[Any, Any]:
             name, use_safetensors=True, **common, **options
         )
     except Exception as error:  # transformers lets the errors of many libraries through.
-        reason = str(error).strip().partition("\n")[0]
         raise ModelError(
-            f"{name} could not be loaded ({reason}); give a chat model in Hugging Face's form"
+            f"{name} could not be loaded ({first_line(error)});"
+            " give a chat model in Hugging Face's form"
         ) from error
     if not tokenizer.chat_template:
         raise ModelError(f"{name} has no chat template; give a model that was tuned to chat")

@@ -17,6 +17,7 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.emotions import EMOTIONS, NEUTRAL
 from emoflow.core.errors import shown
 from emoflow.core.failure import Failure, Result, failed
+from emoflow.core.given import held_to
 from emoflow.reasoner import prompt
 from emoflow.reasoner.answer import Parsed, parse_answer
 from emoflow.reasoner.merging import merged
@@ -40,6 +41,8 @@ class Reasoner:
     client: Client
     settings: Settings
     span_finder: SpanFinder | None = None
+    gold_emotions: bool = False
+    """The LLM is told each utterance's label, which then stands whatever it answers."""
 
     @property
     def name(self) -> str:
@@ -59,9 +62,8 @@ class Reasoner:
 
     def _ask(self, job: tuple[Conversation, Window]) -> _Asked:
         s, lines = self.settings, job[1].lines
-        request = Request(
-            messages=prompt.messages(lines, s.style, s.modalities), max_tokens=s.max_tokens
-        )
+        messages = prompt.messages(lines, s.style, s.modalities, self.gold_emotions)
+        request = Request(messages=messages, max_tokens=s.max_tokens)
         return _Asked(*job, self.client.ask(request, lambda text: _usable(text, len(lines))))
 
     def _results(self, asked: Iterable[_Asked]) -> Iterator[Result]:
@@ -79,7 +81,7 @@ class Reasoner:
                 return self._failure(part.conversation, part.outcome)
             answered.append((part.window, part.outcome.value))
         replies = [reply for part in parts for reply in part.outcome.replies]
-        return merged(
+        analysis = merged(
             parts[0].conversation,
             answered,
             self.name,
@@ -87,6 +89,7 @@ class Reasoner:
             prompt_tokens=sum(reply.prompt_tokens for reply in replies),
             answer_tokens=sum(reply.answer_tokens for reply in replies),
         )
+        return held_to(parts[0].conversation, analysis) if self.gold_emotions else analysis
 
     def _failure(self, conversation: Conversation, outcome: Outcome[Parsed]) -> Failure:
         if outcome.error:

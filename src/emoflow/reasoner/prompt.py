@@ -4,11 +4,12 @@ A trained model folder expects these very words. To change them, add a style.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, get_args
 
 from emoflow.chat.llm import Message
 from emoflow.core.conversation import Utterance
+from emoflow.core.emotions import NEUTRAL
 from emoflow.core.spans import blanked
 
 Style = Literal["appraisal", "free", "direct"]
@@ -71,6 +72,8 @@ End with every such pair and its emotion, leaving out neutral turns:
 
 Where there is none, write \\boxed{[]}"""
 
+_KNOWN = "These emotions are known, and every other turn is neutral: {}. Find their causes."
+
 INSTRUCTIONS: dict[Style, str] = {
     "appraisal": "\n\n".join((_TASK, _APPRAISAL, _ANSWER)),
     "free": "\n\n".join((_TASK, _FREE, _ANSWER)),
@@ -79,11 +82,16 @@ INSTRUCTIONS: dict[Style, str] = {
 
 
 def messages(
-    utterances: Iterable[Utterance], style: Style, modalities: Modalities
+    utterances: Sequence[Utterance], style: Style, modalities: Modalities, known: bool = False
 ) -> tuple[Message, ...]:
+    """With `known`, the utterances' labels follow the transcript."""
+    content = transcript(utterances, modalities)
+    if known:
+        felt = [f"[{n}] {u.emotion}" for n, u in enumerate(utterances, 1) if u.emotion != NEUTRAL]
+        content += "\n\n" + _KNOWN.format(", ".join(felt) or "none")
     return (
         {"role": "system", "content": INSTRUCTIONS[style]},
-        {"role": "user", "content": transcript(utterances, modalities)},
+        {"role": "user", "content": content},
     )
 
 

@@ -22,9 +22,13 @@ _SCRIPTS = ("dom.js", "model.js", "events.js", "timeline.js", "transcript.js", "
 def to_html(analyses: Result | Iterable[Result]) -> str:
     """The report on one analysis or on many."""
     each = [analyses] if isinstance(analyses, Conversation) else analyses
+    return of_views([view(analysis) for analysis in each])
+
+
+def of_views(views: list[dict[str, Any]], *more_scripts: str) -> str:
     # Users' text reaches the page only as JSON with no "<" in it, and the script sets it as text.
-    data = json.dumps([view(analysis) for analysis in each], separators=(",", ":"))
-    scripts = [ASSETS / name for name in _SCRIPTS]
+    data = json.dumps(views, separators=(",", ":"))
+    scripts = [ASSETS / name for name in (*_SCRIPTS, *more_scripts)]
     styles = [ASSETS / "report.css"]
     return assemble(ASSETS / "report.html", styles, scripts, data=data.replace("<", "\\u003c"))
 

@@ -1,12 +1,14 @@
 """The result of an evaluation as tables."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, TextIO
 
+from rich.console import Console
 from rich.table import Table
 
 from emoflow.evaluation.predictions import UNUSABLE
-from emoflow.report.console import console
+from emoflow.report.console import console, inert
 
 _NAMES = {
     "weighted_f1_6": "triplets, 6 Avg",
@@ -20,21 +22,15 @@ _NAMES = {
     "span_strict_micro_f1": "spans, strict, micro",
     "span_proportional_f1": "spans, proportional",
     "span_proportional_micro_f1": "spans, proportional, micro",
+    "span_exact_match": "answers, exact match",
+    "span_token_f1": "answers, token F1",
+    "span_exact_match_each": "answers, exact match of each gold span",
 }
 
 
 def write(result: Mapping[str, Any], out: TextIO) -> None:
     terminal = console(out)
-
-    def show(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-        table = Table(headers[0], box=None, pad_edge=False)
-        for header in headers[1:]:
-            table.add_column(header, justify="right")
-        for row in rows:
-            table.add_row(*row)
-        terminal.print(table)
-        terminal.print()
-
+    show = partial(_show, terminal)
     show(
         ("score", "F1", "95% interval"),
         (
@@ -55,3 +51,36 @@ def write(result: Mapping[str, Any], out: TextIO) -> None:
             ((UNUSABLE[reason], str(number)) for reason, number in unusable.items()),
         )
     terminal.print(f"signature: {result['signature']}", soft_wrap=True)
+
+
+def write_comparison(result: Mapping[str, Any], names: Sequence[str], out: TextIO) -> None:
+    terminal = console(out)
+    _show(
+        terminal,
+        ("score", "A", "B", "B − A", "95% interval", "p"),
+        (
+            (
+                _NAMES[key],
+                *(f"{result[side][key]:.2f}" for side in "ab"),
+                f"{gap['difference']:+.2f}",
+                "{:+.2f} to {:+.2f}".format(*gap["interval"]),
+                f"{gap['p']:.3f}",
+            )
+            for key, gap in result["differences"].items()
+        ),
+    )
+    for side, name in zip("ab", names, strict=True):
+        own = result[side]
+        unusable = sum(own["unusable"].values())
+        line = f"{side.upper()}: {name}; unusable entries: {unusable}; {own['signature']}"
+        terminal.print(inert(line), soft_wrap=True)
+
+
+def _show(terminal: Console, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(headers[0], box=None, pad_edge=False)
+    for header in headers[1:]:
+        table.add_column(header, justify="right")
+    for row in rows:
+        table.add_row(*row)
+    terminal.print(table)
+    terminal.print()

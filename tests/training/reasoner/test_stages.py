@@ -218,7 +218,7 @@ def test_the_whole_chain_runs_offline_in_the_appraisal_style(cli, saved, tmp_pat
 
 @pytest.mark.parametrize("stage", ["sft", "grpo"])
 def test_a_stopped_run_resumes_to_the_same_weights(grpo, cli, tmp_path, monkeypatch, stage):
-    from emoflow.training.reasoner.progress import Progress
+    from emoflow.training.progress import Progress
 
     settings = ["run.checkpoint_steps=2"]
     settings += (

@@ -7,9 +7,9 @@ import torch
 from peft import PeftModel
 
 from emoflow.encoder.manifest import MANIFEST_FILE
-from emoflow.reasoner.folder import LlmFolder, Manifest, weights_digest
+from emoflow.reasoner.folder import LlmFolder, Manifest
 from emoflow.reasoner.local import load_pretrained
-from emoflow.storage import replacing
+from emoflow.storage import folder_sha256, replacing
 from emoflow.training.reasoner.recipe import Recipe
 from emoflow.training.reasoner.rows import Sets
 from emoflow.training.recipe_file import RECIPE_FILE
@@ -38,7 +38,7 @@ def write_folder(
         style=recipe.prompt.style,
         modalities=recipe.prompt.modalities,
         max_tokens=recipe.prompt.max_answer_tokens,
-        weights_sha256=weights_digest(folder),
+        weights_sha256=folder_sha256(folder),
         trained_on=sets.train.described,
     )
     # The manifest comes last: a folder that has one is whole.

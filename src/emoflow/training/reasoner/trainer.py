@@ -19,7 +19,7 @@ from emoflow.extras import require
 from emoflow.reasoner.folder import CONFIG_FILE, LlmFolder
 from emoflow.reasoner.local import LocalLlm, load_pretrained
 from emoflow.storage import replacing
-from emoflow.training.reasoner import progress
+from emoflow.training import progress
 from emoflow.training.reasoner.arguments import grpo_arguments, sft_arguments
 from emoflow.training.reasoner.curves import METRICS_FILE, reward_by_epoch
 from emoflow.training.reasoner.recipe import TINY, Recipe, Run, load_recipe

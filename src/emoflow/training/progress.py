@@ -1,4 +1,4 @@
-"""What a stage leaves on disk while it runs: its log, and checkpoints to resume from."""
+"""What transformers' trainer leaves on disk while it runs: its log and its checkpoints."""
 
 import json
 from pathlib import Path
@@ -42,8 +42,7 @@ def last_checkpoint(checkpoints: Path, run: str) -> Path | None:
     whole = [
         file.parent for file in checkpoints.glob(f"checkpoint-*/{_STATE_FILE}") if _is_whole(file)
     ]
-    marker = checkpoints / _RUN_FILE
-    if whole and not (marker.exists() and marker.read_text() == run):
+    if whole and not is_marked(checkpoints, run):
         raise InputError(
             f"{checkpoints} is of a run with another recipe, data or model;"
             " delete it, or choose another folder with -o"
@@ -55,6 +54,10 @@ def mark(checkpoints: Path, run: str) -> None:
     checkpoints.mkdir(parents=True, exist_ok=True)
     with replacing(checkpoints / _RUN_FILE) as draft:
         draft.write_text(run)
+
+
+def is_marked(folder: Path, run: str) -> bool:
+    return (folder / _RUN_FILE).exists() and (folder / _RUN_FILE).read_text() == run
 
 
 def _is_whole(state: Path) -> bool:

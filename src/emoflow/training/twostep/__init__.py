@@ -1,0 +1,1 @@
+"""Training the two-step system, on transformers' own trainer."""

@@ -1,0 +1,118 @@
+"""The two-step system from its recipe to its scores."""
+
+import json
+import shutil
+
+import pytest
+
+import emoflow
+from emoflow.cli.main import main
+from emoflow.datasets import splits
+from emoflow.training.twostep import fitting, steps
+from emoflow.training.twostep.recipe import load_recipe
+from tests.paths import LABELLED, RECIPES, ROOT
+
+SMOKE = RECIPES / "smoke" / "twostep.toml"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _in_the_checkout():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(ROOT)
+        yield
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("twostep") / "model"
+    assert main(["train", str(SMOKE), "-o", str(folder)]) == 0
+    return folder
+
+
+def test_it_learns_and_the_other_commands_take_it(folder, cli, tmp_path):
+    for name in ("out.jsonl", "out.html"):
+        assert cli("analyze", LABELLED, "--model", folder, "-o", tmp_path / name).status == 0
+    scores = emoflow.evaluate(LABELLED, tmp_path / "out.jsonl")
+    assert scores["emotion_f1"] > 90
+    assert scores["weighted_f1_6"] > 70
+    valid = json.loads((folder / "manifest.json").read_text())["valid_scores"]
+    assert valid == {key: scores[key] for key in valid}
+    assert "smoke-twostep@" in (tmp_path / "out.html").read_text()
+
+
+def test_a_conversation_longer_than_the_window(folder):
+    turns = [{"text": f"Order {n} is late!", "emotion": "anger"} for n in range(25)]
+    model = emoflow.load(folder, gold_emotions=True)
+    analysis = emoflow.analyze([*turns, " "], model=model)
+    assert analysis.emotions == ("anger",) * 25 + ("neutral",)
+    assert analysis.triplets
+    assert all(t.span_text.strip() and t.emotion == "anger" for t in analysis.triplets)
+
+
+def test_min_confidence_only_takes_away(folder):
+    def found(**options):
+        analyses = emoflow.load(folder, **options).analyze(emoflow.read(LABELLED))
+        return {
+            (a.id, t.emotion_id, t.cause_id): t.confidence for a in analyses for t in a.triplets
+        }
+
+    usual = found()
+    assert found(min_confidence=0.6) == {key: c for key, c in usual.items() if c >= 0.6} != usual
+
+
+def test_damaged_weights_are_refused(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    (copy / "extractor" / "model.safetensors").write_bytes(b"cut")
+    with pytest.raises(emoflow.ModelError, match="checksum is wrong"):
+        emoflow.load(copy)
+
+
+def test_a_stopped_run_resumes_to_the_same_weights_and_keeps_the_best_epoch(
+    cli, tmp_path, monkeypatch
+):
+    scores = []
+
+    def evaluate(self, *_, **__):
+        self.control.should_evaluate = False
+        if not scores:
+            raise KeyboardInterrupt
+        return {"eval_score": scores.pop(0)}
+
+    def train(name, *own):
+        scores[:] = own
+        short = ("classifier.epochs=1", "extractor.epochs=3", "extractor.frozen_layers=1")
+        flags = (part for setting in short for part in ("--set", setting))
+        return cli("train", SMOKE, "-o", tmp_path / name, *flags)
+
+    def weights(name):
+        return (tmp_path / name / "extractor" / "model.safetensors").read_bytes()
+
+    monkeypatch.setattr(fitting._Trainer, "evaluate", evaluate)
+    assert train("whole", 1, 1, 3, 2).status == train("last", 1, 1, 2, 3).status == 0
+    assert train("stopped", 1, 1).status == 130
+    assert "resuming from" in train("stopped", 3, 2).err
+    assert weights("stopped") == weights("whole") != weights("last")
+    assert "already holds a model" in train("whole").err
+
+
+def test_the_papers_recipe_has_the_papers_settings():
+    recipe = load_recipe(RECIPES / "twostep.toml")
+    first, second = recipe.classifier, recipe.extractor
+    assert (first.epochs, first.learning_rate, first.warmup_steps) == (20, 5e-5, 500)
+    assert (first.context, first.class_weights, first.weight_decay) == (True, True, 0.01)
+    assert (second.epochs, second.batch_size, second.max_tokens) == (5, 12, 400)
+    assert (second.context, second.max_causes, second.no_cause) == ("full", 1, False)
+    assert recipe.data.allow_overlap
+
+
+def test_no_other_recipe_uses_the_papers_split(data):
+    users = [file.name for file in RECIPES.rglob("*.toml") if '"semeval:' in file.read_text()]
+    assert users == ["twostep.toml"]
+    dev, test = ({c.id for c in splits.load(name)} for name in ("semeval:valid", "ecf:test"))
+    assert test < dev
+    assert len(dev - test) == 14
+
+
+def test_each_label_weighs_the_same_in_sum():
+    weights = steps.class_weights([0] * 6 + [1] * 2)
+    assert 6 * weights[0] == pytest.approx(2 * weights[1])
