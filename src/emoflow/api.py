@@ -21,6 +21,7 @@ from emoflow.formats import table
 from emoflow.formats.document import Document
 from emoflow.formats.options import GAP, ReadOptions, parse_gap
 from emoflow.formats.tables import json_rows
+from emoflow.media import listening
 
 if TYPE_CHECKING:
     from emoflow.encoder.model import EncoderModel
@@ -45,10 +46,15 @@ def read(
     time_column: str | None = None,
     role_column: str | None = None,
     speaker_roles: Mapping[str, str] | None = None,
+    speakers: int | None = None,
+    rttm: str | PathLike[str] | None = None,
+    language: str | None = None,
+    whisper: str = listening.WHISPER,
 ) -> Iterator[Conversation]:
     """The conversations in a file, a folder, a zip, a data frame or an iterable of dicts.
 
     The format is recognised from the content. One that comes with triplets is an Analysis.
+    The last four keywords are for recordings.
     """
     options = ReadOptions(
         format=format,
@@ -62,6 +68,11 @@ def read(
         speaker_roles=speaker_roles or {},
     )
     if isinstance(source, str | PathLike):
+        if paths := listening.recordings(fspath(source), options):
+            how = listening.Listening(
+                speakers=speakers, rttm=rttm, language=language, whisper=whisper
+            )
+            return listening.read(paths, options, how)
         return splits.load(fspath(source), options)
     return table.read_document(json_rows.as_document(source, Document("rows", b"", options)))
 

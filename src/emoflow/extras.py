@@ -5,7 +5,8 @@ from importlib.util import find_spec
 from emoflow.core.errors import ModelError
 
 _TRAIN = ("torch", "transformers", "peft", "tomli_w")
-_MODULES = {"train": _TRAIN, "llm": (*_TRAIN, "trl"), "vllm": ("vllm",)}
+_MEDIA = ("av", "PIL", "pooch", "silero_vad", "sklearn", "swift_f0", "torch", "transformers")
+_MODULES = {"train": _TRAIN, "llm": (*_TRAIN, "trl"), "media": _MEDIA, "vllm": ("vllm",)}
 
 
 def require(extra: str, job: str, *modules: str) -> None:

@@ -15,6 +15,7 @@ KEY_VARIABLE = "OPENAI_API_KEY"
 # After this many requests in a row have used up their retries, the server is down.
 _OUTAGE = 12
 _SAID_CHARS = 300
+_TOO_LONG = "if the model's context is too short for it, lower --window or --max-tokens"
 
 
 class _Message(msgspec.Struct):
@@ -38,8 +39,17 @@ class _Completion(msgspec.Struct):
 
 class Server:
     def __init__(
-        self, url: str, llm: str, *, timeout_s: float, retries: int, key_variable: str | None = None
+        self,
+        url: str,
+        llm: str,
+        *,
+        timeout_s: float,
+        retries: int,
+        key_variable: str | None = None,
+        advice: str = _TOO_LONG,
     ) -> None:
+        """`advice` is what to try when a request is refused."""
+        self._advice = advice
         self.url, self.llm = _base_url(url), llm
         self.identity = f"{self.url} {llm}"
         self._key_variable = key_variable or KEY_VARIABLE
@@ -116,11 +126,7 @@ class Server:
         if status in (408, 409, 429) or status >= 500:
             advice = "lower --concurrency" if status == 429 else "run again"
             return self._passing(f"the server kept answering {status}; {advice}", said)
-        return RequestError(
-            f"the server refused the request ({status}); if the model's context is too short"
-            " for it, lower --window or --max-tokens",
-            said,
-        )
+        return RequestError(f"the server refused the request ({status}); {self._advice}", said)
 
     def _passing(self, problem: str, said: str = "") -> Exception:
         """A failure that may pass, unless it is all that the server does."""

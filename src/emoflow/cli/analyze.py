@@ -4,12 +4,13 @@ import argparse
 import logging
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
+from functools import partial
 from typing import TextIO
 
 from tqdm import tqdm
 
 from emoflow import api
-from emoflow.cli import inputs, llm, output
+from emoflow.cli import inputs, llm, media, output
 from emoflow.cli.errors import WrongCallError
 from emoflow.cli.values import share
 from emoflow.core.errors import ModelError
@@ -62,6 +63,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default="auto",
         help="auto uses a GPU where there is one",
     )
+    either = parser.add_mutually_exclusive_group()
+    media.configure(either, "for the report to play")
+    either.add_argument(
+        "--no-audio", action="store_true", help="leave a recording's sound out of the report"
+    )
     llm.configure(parser)
 
 
@@ -69,9 +75,26 @@ def run(arguments: argparse.Namespace) -> None:
     format = arguments.format or output.format_by_ending(arguments.output, _WRITERS) or "text"
     output.check_not_an_input(arguments.output, arguments.inputs)
     settings = llm.keywords(arguments)
-    conversations = inputs.read(arguments)
+    if (arguments.media or arguments.no_audio) and format != "html":
+        raise WrongCallError(
+            "--media and --no-audio are for the report; write one with -o FILE.html"
+        )
+    conversations, recordings = inputs.read_with_recordings(arguments)
+    write = _WRITERS[format]
+    if format == "html" and (arguments.media or recordings) and not arguments.no_audio:
+        media_of = media.finder(arguments, conversations, recordings)
+
+        from emoflow.media.playback import sounds
+
+        write = partial(page.write, sounds=lambda result: sounds(result, media_of(result)))
     if arguments.gold_emotions:
         conversations = list(map(with_emotions, conversations))
+    has_cues = any(u.cues for c in conversations for u in c.utterances)
+    if (recordings or has_cues) and not api.is_llm(arguments.model):
+        log.info(
+            "%s reads the words only; to weigh how they sounded, give `cues` to an LLM",
+            arguments.model,
+        )
     failures: list[str] = []
     with output.opened(arguments.output) as out:
         if format == "xlsx" and out.isatty():
@@ -95,7 +118,7 @@ def run(arguments: argparse.Namespace) -> None:
                 disable=out.isatty() or None,
             ) as analyses,
         ):
-            _WRITERS[format](analyses, out)
+            write(analyses, out)
     if arguments.output:
         log.info("wrote %s as %s", arguments.output, format)
     if failures:

@@ -1,14 +1,17 @@
-"""The inputs of `analyze` and `convert`, and the flags that say how to read them."""
+"""The inputs of `analyze`, `convert` and `cues`, and the flags that say how to read them."""
 
 import argparse
 from collections.abc import Iterable
+from pathlib import Path
 
-from emoflow.cli.values import assignment, silence
+from emoflow.cli.errors import WrongCallError
+from emoflow.cli.values import assignment, count, silence
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError, shown
 from emoflow.datasets import splits
 from emoflow.formats import table
 from emoflow.formats.options import DATE_ORDERS, GAP, ReadOptions
+from emoflow.media import listening
 
 _COLUMNS = {
     "text": "what was said",
@@ -53,10 +56,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=ROLE",
         help="a role for a speaker who has none, or with * for all others; may be repeated",
     )
+    group = parser.add_argument_group("reading a recording")
+    either = group.add_mutually_exclusive_group()
+    either.add_argument("--speakers", type=count, metavar="N", help="how many people speak")
+    either.add_argument("--rttm", type=Path, metavar="FILE", help="who speaks when")
+    group.add_argument("--language", metavar="CODE", help="such as en (default: as first heard)")
+    group.add_argument(
+        "--whisper",
+        default=listening.WHISPER,
+        metavar="SIZE|DIR",
+        help="tiny, base, small, medium, large-v3 or large-v3-turbo (default: %(default)s)",
+    )
 
 
 def read(arguments: argparse.Namespace) -> list[Conversation]:
-    """All the input, so that a fault anywhere in it is found before any work is done."""
+    return read_with_recordings(arguments)[0]
+
+
+def read_with_recordings(
+    arguments: argparse.Namespace,
+) -> tuple[list[Conversation], dict[str | None, Path]]:
+    """All the input, so that a fault anywhere in it is found before any work is done, and the
+    recordings among it by their conversations' source."""
     options = ReadOptions(
         format=arguments.input_format,
         gap=arguments.gap,
@@ -65,13 +86,28 @@ def read(arguments: argparse.Namespace) -> list[Conversation]:
         announce=True,
         **{f"{job}_column": getattr(arguments, f"{job}_column") for job in _COLUMNS},
     )
-    return distinct(arguments.inputs, options)
+    given = {key: getattr(arguments, key) for key in ("speakers", "rttm", "language", "whisper")}
+    how = listening.Listening(**given, use_gpu=getattr(arguments, "device", "auto") == "auto")
+    found = [(name, listening.recordings(name, options)) for name in arguments.inputs]
+    recordings: dict[str | None, Path] = {p.as_posix(): p for _, paths in found for p in paths}
+    for key in ("speakers", "rttm", "language"):
+        if given[key] and not recordings:
+            raise WrongCallError(f"--{key} is for a recording, and no input is one; leave it out")
+    opened = [
+        (name, listening.read(paths, options, how) if paths else list(splits.load(name, options)))
+        for name, paths in found
+    ]
+    return _once_each(opened), recordings
 
 
 def distinct(names: Iterable[str], options: ReadOptions | None = None) -> list[Conversation]:
+    return _once_each((name, splits.load(name, options)) for name in names)
+
+
+def _once_each(opened: Iterable[tuple[str, Iterable[Conversation]]]) -> list[Conversation]:
     conversations: dict[tuple[str | None, str], Conversation] = {}
-    for name in names:
-        for found in splits.load(name, options):
+    for name, own in opened:
+        for found in own:
             if conversations.setdefault((found.source, found.id), found) is not found:
                 raise InputError(
                     f"{name}: conversation {shown(found.id)} of {found.source} was already read;"

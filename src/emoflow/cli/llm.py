@@ -31,6 +31,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"the encoder that finds the causes' words (default: {api.DEFAULT_MODEL})",
     )
     add_settings(group, *_FLAGS)
+    add_no_cache(group)
+
+
+def add_no_cache(group: argparse._ActionsContainer) -> None:
     group.add_argument(
         "--no-cache",
         dest="cache",

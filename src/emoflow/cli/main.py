@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from emoflow import __version__
-from emoflow.cli import analyze, convert, data, evaluate, plot, review, traces, train, verl
+from emoflow.cli import analyze, convert, cues, data, evaluate, plot, review, traces, train, verl
 from emoflow.cli.errors import WrongCallError
 from emoflow.core.errors import EmoflowError
 from emoflow.report.console import inert
@@ -19,6 +19,7 @@ log = logging.getLogger("emoflow")
 _COMMANDS = {
     "analyze": analyze,
     "convert": convert,
+    "cues": cues,
     "evaluate": evaluate,
     "review": review,
     "traces": traces,

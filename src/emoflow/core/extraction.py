@@ -2,6 +2,7 @@
 
 import string
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from emoflow.core.answer import Answer, WordSpan
 from emoflow.core.conversation import Conversation
@@ -29,7 +30,8 @@ def count_answers(conversation: Conversation, gold: Answer, predicted: Answer) -
         found = _words(conversation, first[id]) if id in first else None
         exact = [found == answer for answer in answers]
         overlap = max(_f1(answer, found) for answer in answers) if found is not None else 0
-        for name, marks in zip(ANSWER_SCORES, ([any(exact)], [overlap], exact), strict=True):
+        each: tuple[Sequence[float], ...] = ([any(exact)], [overlap], exact)
+        for name, marks in zip(ANSWER_SCORES, each, strict=True):
             counts[name, ALL, "hits"] += round(WHOLE * sum(marks))
             counts[name, ALL, "gold"] += WHOLE * len(marks)
     return counts

@@ -76,16 +76,25 @@ def read_opened(opened: Document | files.Bundle) -> Iterator[Conversation]:
 def read_document(document: Document) -> Iterator[Conversation]:
     with at(document.name):
         format = _recognise(document)
-        conversations = list(_identified(READERS[format].read(document), document))
+        found = list(READERS[format].read(document))
+    return finished(document, format, found)
+
+
+def finished(
+    document: Document, format: str, found: Iterable[Conversation]
+) -> Iterator[Conversation]:
+    """What a reader found, with sources, ids and roles. How the reading went is logged."""
+    with at(document.name):
+        conversations = list(_identified(found, document))
         if not conversations:
             reasons = f" but {', '.join(document.left_out)}" if document.left_out else ""
             raise NoConversationError(f"there is no conversation in it{reasons}; give another file")
     if document.options.announce:
         how = "; ".join([format, *dict.fromkeys(document.findings)])
-        sizes = (len(conversations), sum(len(found.utterances) for found in conversations))
+        sizes = (len(conversations), sum(len(each.utterances) for each in conversations))
         log.info("%s: read as %s; conversations: %d, utterances: %d", document.name, how, *sizes)
     document.report_left_out()
-    if unknown := sum(found.speakers.count(None) for found in conversations):
+    if unknown := sum(each.speakers.count(None) for each in conversations):
         document.warn(f"utterances whose speaker is unknown, and so in no emotion shift: {unknown}")
     return iter(conversations)
 

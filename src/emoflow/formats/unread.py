@@ -2,7 +2,11 @@
 
 import re
 
+import filetype
+
 from emoflow.formats.document import NoConversationError
+
+HEAD_BYTES = 8192
 
 _KINDS = {
     rb"%PDF-": "a PDF; copy its text into a text file",
@@ -14,7 +18,14 @@ _KINDS = {
 }
 
 
+def is_recording(head: bytes) -> bool:
+    """A transcript may begin with "ID3" too, but has no NUL byte."""
+    return b"\0" in head and (filetype.is_audio(head) or filetype.is_video(head))
+
+
 def refuse_unread_kinds(data: bytes) -> None:
+    if is_recording(data[:HEAD_BYTES]):
+        raise NoConversationError("this is a recording; save it as a file, and name that file")
     for start, problem in _KINDS.items():
         if re.match(start, data):
             raise NoConversationError(f"this is {problem}")

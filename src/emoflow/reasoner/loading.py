@@ -15,7 +15,9 @@ from emoflow.reasoner.settings import Settings
 Spans = Callable[[], SpanFinder | None]
 
 
-def connect(url: str, llm: str, settings: Settings, key_variable: str | None = None) -> Client:
+def connect(
+    url: str, llm: str, settings: Settings, key_variable: str | None = None, **more: str
+) -> Client:
     from emoflow.chat.server import Server
 
     # A refused request costs nothing, so it is worth more tries than an unusable answer.
@@ -25,6 +27,7 @@ def connect(url: str, llm: str, settings: Settings, key_variable: str | None = N
         timeout_s=settings.timeout,
         retries=2 * settings.retries,
         key_variable=key_variable,
+        **more,
     )
     return Client(server, retries=settings.retries, cache=settings.cache)
 

@@ -5,7 +5,7 @@ import hashlib
 import html
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from string import Template
 from typing import Any, TextIO
@@ -16,7 +16,15 @@ from emoflow.core.trace import Trace
 
 ASSETS = Path(__file__).with_name("assets")
 # In the order in which they use each other.
-_SCRIPTS = ("dom.js", "model.js", "events.js", "timeline.js", "transcript.js", "main.js")
+_SCRIPTS = (
+    "dom.js",
+    "model.js",
+    "events.js",
+    "timeline.js",
+    "player.js",
+    "transcript.js",
+    "main.js",
+)
 
 
 def to_html(analyses: Result | Iterable[Result]) -> str:
@@ -41,8 +49,18 @@ def assemble(page: Path, styles: Iterable[Path], scripts: Iterable[Path], **valu
     )
 
 
-def write(analyses: Iterable[Result], out: TextIO) -> None:
-    out.write(to_html(analyses))
+def write(
+    analyses: Iterable[Result],
+    out: TextIO,
+    sounds: Callable[[Result], Mapping[int, bytes]] = lambda _: {},
+) -> None:
+    """`sounds` gives an mp3 for each turn that can be played."""
+    views = []
+    for analysis in analyses:
+        views.append(view(analysis))
+        for id, mp3 in sounds(analysis).items():
+            views[-1]["turns"][id - 1]["mp3"] = base64.b64encode(mp3).decode()
+    out.write(of_views(views))
 
 
 def notebook_view(analysis: Analysis) -> str:

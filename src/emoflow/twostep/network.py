@@ -50,7 +50,7 @@ class Network:
         self._padding = tokenizer.pad_token_id
         self._has_types = getattr(model.config, "type_vocab_size", 1) > 1
         # RoBERTa puts two separators between a pair of sequences, and BERT one.
-        self._separators = tokenizer.num_special_tokens_to_add(pair=True) - 2
+        self._separators: int = tokenizer.num_special_tokens_to_add(pair=True) - 2
 
     @classmethod
     def load(cls, step: str, folder: Path, *, use_gpu: bool) -> "Network":

@@ -23,6 +23,7 @@ def decided(record: Conversation, decision: Mapping[str, Any]) -> Conversation:
     action = required(decision, "action", str)
     if action == "restore":
         return _restored(record)
+    changed: Conversation
     if isinstance(record, Analysis) and history.is_made(record):
         changed, status = _of_trace(record, action, decision)
     else:

@@ -7,7 +7,7 @@ from typing import Any
 
 from emoflow.core import review
 from emoflow.core.answer import links_of
-from emoflow.core.conversation import Analysis, Conversation
+from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance
 from emoflow.core.emotions import NEUTRAL
 from emoflow.traces import history
 
@@ -47,6 +47,6 @@ def _risk(gold: Analysis, rare: set[str]) -> tuple[float, str]:
 def _doubt(record: Conversation) -> tuple[float, str]:
     if not isinstance(record, Analysis):
         return 2, "not analysed"
-    items = (*record.utterances, *record.triplets)
+    items: tuple[Utterance | Triplet, ...] = (*record.utterances, *record.triplets)
     given = [item.confidence for item in items if item.confidence is not None]
     return (1 - fmean(given), f"{fmean(given):.0%} sure") if given else (1, "")

@@ -52,6 +52,8 @@ function openConversation() {
   for (const id of ["events-part", "filters", "timeline-part"]) byId(id).hidden = Boolean(conversation.error);
   byId("macro").hidden = !conversation.macro;
   byId("macro").lastChild.textContent = conversation.macro ?? "";
+  byId("play-hint").hidden = !conversation.turns.some((turn) => turn.mp3);
+  stopPlaying();
   showsAllEvents = false;
   draw();
 }
@@ -80,6 +82,7 @@ function choose(id, reveal = false) {
 
 // One row at a time takes the Tab key, so that a long transcript is one stop and not thousands.
 function onRowFocus({ target }) {
+  if (!target.matches(".turn")) return;
   byId("transcript").querySelector('[tabindex="0"]').tabIndex = -1;
   target.tabIndex = 0;
 }
@@ -91,7 +94,7 @@ function onTurnClick({ target }) {
 }
 
 function onTranscriptKey(event) {
-  const row = event.target;
+  const row = event.target.closest(".turn");
   const moves = {
     ArrowDown: row.nextSibling,
     ArrowUp: row.previousSibling,
@@ -100,6 +103,7 @@ function onTranscriptKey(event) {
   };
   if (event.key in moves) moves[event.key]?.focus();
   else if (event.key === "Enter" || event.key === " ") choose(Number(row.dataset.turn));
+  else if (event.key === "p" && !event.ctrlKey && !event.metaKey) row.querySelector(".play")?.click();
   else return;
   event.preventDefault();
 }

@@ -18,7 +18,7 @@ function turnRow(view, turn) {
     "div",
     { id: `turn-${turn.id}`, class: "turn", role: "option", tabindex: -1, "data-turn": turn.id },
     html("span", { class: "number" }, String(turn.id)),
-    html("span", { class: "who" }, html("b", {}, nameOf(turn)), quiet(about.filter(Boolean).join(" · "))),
+    html("span", { class: "who" }, html("b", {}, nameOf(turn)), quiet(about.filter(Boolean).join(" · ")), turn.mp3 && playButton(turn, -1)),
     html(
       "div",
       { class: "body" },
@@ -111,6 +111,7 @@ function drawDetail(view, id, choose) {
   const turn = view.turn(id);
   fill(byId("detail"), [
     html("b", {}, `${id} `, nameOf(turn)),
+    turn.mp3 && playButton(turn, 0),
     chip(turn.emotion),
     causes.length ? [html("span", {}, "because of"), ...causes] : [],
     effects.length ? [html("span", {}, "led to"), ...effects] : [],

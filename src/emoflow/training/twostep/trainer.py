@@ -40,7 +40,10 @@ def train(recipe: Recipe, folder: Path) -> dict[str, Any]:
     if (folder / MANIFEST_FILE).exists():
         raise InputError(f"{folder} already holds a model; choose another folder with -o")
     sets = load_data(recipe.data.as_data())
-    settings = {CLASSIFIER: recipe.classifier, EXTRACTOR: recipe.extractor}
+    settings: dict[str, Classifier | Extractor] = {
+        CLASSIFIER: recipe.classifier,
+        EXTRACTOR: recipe.extractor,
+    }
     # Both are prepared first, so that a fault in the second step wastes no first step.
     prepared = [_prepared(step, recipe, own, sets, folder) for step, own in settings.items()]
     for job in filter(None, prepared):

@@ -1,0 +1,110 @@
+"""Add to each utterance how it sounded and looked, for an LLM to reason with."""
+
+import argparse
+import logging
+from typing import TYPE_CHECKING
+
+from tqdm import tqdm
+
+from emoflow import api
+from emoflow.cli import inputs, llm, media, output
+from emoflow.cli.errors import WrongCallError
+from emoflow.core.errors import InputError
+from emoflow.extras import require
+from emoflow.formats import records
+from emoflow.reasoner.prompt import MODALITIES, cue_kinds
+from emoflow.reasoner.settings import Settings
+
+if TYPE_CHECKING:
+    from emoflow.media.clips import Kind
+    from emoflow.media.describers import Describer
+
+log = logging.getLogger(__name__)
+
+_KINDS: "dict[Kind, str]" = {"audio": "measured prosody", "video": "SmolVLM, on this machine"}
+_MAX_TOKENS = 2048
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    inputs.configure(parser)
+    output.configure(parser)
+    media.configure(parser, "to describe")
+    parser.add_argument(
+        "--modalities", choices=MODALITIES, help="default: audio, and video where there is any"
+    )
+    parser.add_argument("--overwrite", action="store_true", help="replace cues that are there")
+    parser.add_argument(
+        "--device", choices=("auto", "cpu"), default="auto", help="auto uses a GPU if there is one"
+    )
+    group = parser.add_argument_group("with a server")
+    for kind, default in _KINDS.items():
+        group.add_argument(f"--{kind}-model", metavar="URL", help=f"default: {default}")
+        group.add_argument(f"--{kind}-llm", metavar="NAME", help="the model's name at that server")
+    llm.add_settings(group, "retries", "concurrency", "timeout")
+    llm.add_no_cache(group)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    output.format_by_ending(arguments.output, ("jsonl", "semeval"))
+    output.check_not_an_input(arguments.output, arguments.inputs)
+    require("media", "cues")
+    describers = _describers(arguments)
+    with output.opened(arguments.output) as out:
+        conversations, recordings = inputs.read_with_recordings(arguments)
+        if not arguments.media and any(c.source not in recordings for c in conversations):
+            raise WrongCallError("a transcript has no sound; name its recording with --media")
+        media_of = media.finder(arguments, conversations, recordings)
+
+        from emoflow.media.cues import Cues
+
+        total = len(describers) * sum(len(c.utterances) for c in conversations)
+        with tqdm(
+            total=total, unit=" cues", delay=2, leave=False, disable=out.isatty() or None
+        ) as bar:
+            needs_video = bool(arguments.modalities or arguments.video_model)
+            cues = Cues(describers, arguments.overwrite, needs_video, bar.update)
+            for conversation in conversations:
+                own = media_of(conversation)
+                assert own is not None
+                records.write([cues.add_to(conversation, own)], out)
+    for describer in describers:
+        added = cues.added.get(describer.kind, 0)
+        if added or needs_video:
+            log.info("%s cues added: %d, by %s", describer.kind, added, describer.summary)
+    if cues.failed:
+        raise InputError(
+            f"cues that could not be made: {cues.failed:,}; the warnings above say why,"
+            " and all else was written"
+        )
+
+
+def _describers(arguments: argparse.Namespace) -> "list[Describer]":
+    settings = Settings.of(llm.given_settings(arguments))
+    servers = {
+        k: (getattr(arguments, f"{k}_model"), getattr(arguments, f"{k}_llm")) for k in _KINDS
+    }
+    wanted = cue_kinds(settings.modalities)
+    for kind, (url, name) in servers.items():
+        if (url or name) and not (name and api.is_url(url)):
+            raise WrongCallError(f"--{kind}-model URL and --{kind}-llm NAME go together; give both")
+        if url and kind not in wanted:
+            raise WrongCallError(f"--modalities leaves out {kind}; leave out --{kind}-model too")
+
+    from emoflow.media.describers import Asking, Measuring, local_video
+    from emoflow.reasoner.loading import connect
+
+    def describer(kind: "Kind") -> "Describer":
+        url, name = servers[kind]
+        if url:
+            # One key must not go to two servers.
+            is_alone = {other for other, _ in servers.values()} <= {url, None}
+            key = None if is_alone else f"EMOFLOW_{kind.upper()}_API_KEY"
+            advice = f"check that the model takes {'audio' if kind == 'audio' else 'images'}"
+            client = connect(url, name, settings, key, advice=advice)
+            return Asking(name, kind, client, settings.concurrency, _MAX_TOKENS)
+        if kind == "audio":
+            return Measuring()
+        use_gpu = arguments.device == "auto"
+        return local_video(retries=settings.retries, cache=settings.cache, use_gpu=use_gpu)
+
+    return [describer(kind) for kind in _KINDS if kind in wanted]

@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture(scope="session")
+def samples(shared):
+    return shared / "samples" / "media"
