@@ -11,7 +11,7 @@ import emoflow
 from emoflow.encoder.manifest import ModelFolder, Thresholds
 from emoflow.training.recipe import load_recipe
 from tests import strategies
-from tests.paths import LABELLED, PARCEL, ROOT
+from tests.paths import LABELLED, PARCEL, RECIPES
 
 
 def test_it_finds_plain_emotions_and_their_causes(model):
@@ -76,15 +76,16 @@ def test_the_one_line_form_refuses_other_shapes(turns):
         emoflow.analyze(turns)
 
 
-def test_the_packaged_model_is_small_and_comes_from_the_recipe():
-    folder = ModelFolder.find("base-en").path
+@pytest.mark.parametrize(("name", "recipe"), [("base-en", "encoder"), ("multilingual",) * 2])
+def test_a_packaged_model_is_small_and_comes_from_its_recipe(name, recipe):
+    folder = ModelFolder.find(name).path
     assert {f.name for f in folder.iterdir()} == {
         "manifest.json",
         "recipe.toml",
         "weights.safetensors",
     }
     assert sum(file.stat().st_size for file in folder.iterdir()) < 15e6
-    assert load_recipe(folder / "recipe.toml") == load_recipe(ROOT / "recipes" / "encoder.toml")
+    assert load_recipe(folder / "recipe.toml") == load_recipe(RECIPES / f"{recipe}.toml")
 
 
 def test_it_reaches_its_target_on_ecf(data, cli, tmp_path):
