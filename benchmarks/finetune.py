@@ -1,6 +1,6 @@
-"""What 100 labelled dialogues of a new kind bring. Usage: finetune.py MODEL.
+"""What 100 labelled dialogues of a new kind bring. Usage: finetune.py [MODEL].
 
-MODEL must not have seen RECCON. The teacher that `recipes/encoder.toml` trains has not.
+MODEL must not have seen RECCON. The default, `multilingual`, has not.
 """
 
 import subprocess
@@ -17,7 +17,7 @@ import emoflow
 RECIPE = Path(__file__).parents[1] / "recipes" / "finetune.toml"
 
 
-def main(folder: Path, model: str) -> None:
+def main(folder: Path, model: str = "multilingual") -> None:
     mine = saved(folder / "mine.jsonl", islice(emoflow.read("reccon:train"), 100))
     settings = (f"start_from={model}", f"data.train={mine}", "data.test=reccon:test")
     command = [sys.executable, "-m", "emoflow", "train", RECIPE, "-o", folder / "model"]

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -18,14 +18,17 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cost(command: Sequence[str | Path]) -> Cost:
-    """From start to exit. The peak is that of the largest process, children included."""
+def cost(command: Sequence[str | Path], is_done: Callable[[], bool] = lambda: False) -> Cost:
+    """From start to exit. The peak is that of the largest process, children included.
+
+    `is_done` excuses an exit status, as that of an LLM which failed on some conversations.
+    """
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         assert process.stderr is not None
         errors = process.stderr.read()
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if status and not is_done():
         sys.exit(errors.decode(errors="replace"))
     unit = 1 if sys.platform == "darwin" else 1024
     return Cost(time.perf_counter() - start, usage.ru_maxrss * unit / 1e6)

@@ -1,7 +1,8 @@
 """Word error rate, speaker accuracy and cost. Usage: transcripts.py FILE.wav [MINUTES].
 
 An .stm with the reference words lies beside the recording, and perhaps an .rttm. With MINUTES,
-the recording is also repeated to that length, for time and memory. Run it on an idle machine.
+the recording is also repeated to that length, with four times as much silence between, for peak
+memory. Run it on an idle machine.
 """
 
 import re
@@ -70,7 +71,7 @@ def main(folder: Path, path: Path, minutes: int) -> None:
             long.setparams(short.getparams())
             sound = short.readframes(short.getnframes())
             while long.tell() < 60 * minutes * short.getframerate():
-                long.writeframes(sound)
+                long.writeframes(sound + bytes(4 * len(sound)))
         print(f"{minutes} minutes:", timed(folder / "long.wav"))
 
 

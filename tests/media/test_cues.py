@@ -77,9 +77,11 @@ def test_each_fault_is_named_and_the_rest_is_done(cli, saved, tmp_path):
 
 def test_times_that_a_recording_lacks(cli, saved, tmp_path):
     path = write(tmp_path / "call.wav", silence(3))
-    talk = record(saved, {"start_s": 50, "end_s": 52}, {}, {"start_s": 1})
+    talk = record(
+        saved, {"start_s": 50, "end_s": 52}, {}, {"start_s": 1}, {"start_s": 2, "end_s": 2}
+    )
     result = cli("cues", talk, "--media", path)
-    assert cues(result, "audio") == [None, None, phrasing.UNCLEAR]
+    assert cues(result, "audio") == [None, None, phrasing.UNCLEAR, phrasing.UNCLEAR]
     assert "starts at 50.0 s" in result.err
     assert "no start_s" in result.err
     assert "no video track" not in result.err

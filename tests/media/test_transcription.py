@@ -119,3 +119,9 @@ def test_voices_are_grouped_and_a_cough_is_nobody(people, is_told):
     groups = voices.grouped(vectors, [3.0] * 40 + [1.2], people if is_told else None)
     assert groups[:40] == truth.tolist()
     assert max(groups) == people - 1
+
+
+def test_a_wrong_model_or_output_costs_no_transcription(cli, tmp_path):
+    path = write(tmp_path / "call.wav", silence(1))
+    assert "no such model" in cli("analyze", path, "--model", "absent").err
+    assert "check the path" in cli("convert", path, "-o", tmp_path / "absent" / "a.jsonl").err

@@ -85,3 +85,10 @@ def test_an_emotion_with_no_cause_is_learnt_only_with_that_option(vocabulary):
 def test_several_causes_or_none(most, thresholds, expected):
     causes = [Cause(id, Span(0, 1), p) for id, p in ((1, 0.4), (2, 0.1), (3, 0.3))]
     assert [c.utterance_id for c in Answers(causes, 0.2).chosen(most, thresholds)] == expected
+
+
+def test_the_question_that_trained_folders_expect(vocabulary):
+    tokens = Tokens(conversation(["late again"]), vocabulary)
+    (pair,) = tokens.for_extractor(1, "anger", ExtractorReading())
+    after = vocabulary.ids('" What is the cause of their anger?')
+    assert pair.first == [*vocabulary.ids('Someone says "'), *tokens.ids, *after]

@@ -2,9 +2,10 @@
 
 import argparse
 import logging
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import TextIO
 
 from tqdm import tqdm
@@ -13,6 +14,8 @@ from emoflow import api
 from emoflow.cli import inputs, llm, media, output
 from emoflow.cli.errors import WrongCallError
 from emoflow.cli.values import share
+from emoflow.core.analyzer import Analyzer
+from emoflow.core.conversation import Conversation
 from emoflow.core.errors import ModelError
 from emoflow.core.failure import Failure, Result
 from emoflow.core.given import with_emotions
@@ -22,7 +25,9 @@ from emoflow.report import page, sheets, terminal
 
 log = logging.getLogger(__name__)
 
-_WRITERS: dict[str, Callable[[Iterable[Result], TextIO], None]] = {
+Writer = Callable[[Iterable[Result], TextIO], None]
+
+_WRITERS: dict[str, Writer] = {
     "text": terminal.write,
     "jsonl": records.write,
     "csv": sheets.write_csv,
@@ -79,36 +84,30 @@ def run(arguments: argparse.Namespace) -> None:
         raise WrongCallError(
             "--media and --no-audio are for the report; write one with -o FILE.html"
         )
-    conversations, recordings = inputs.read_with_recordings(arguments)
-    write = _WRITERS[format]
-    if format == "html" and (arguments.media or recordings) and not arguments.no_audio:
-        media_of = media.finder(arguments, conversations, recordings)
+    given = inputs.read(arguments)
 
-        from emoflow.media.playback import sounds
+    @cache
+    def model() -> Analyzer:
+        keys = ("device", "min_confidence", "gold_emotions")
+        return api.load(arguments.model, **{k: getattr(arguments, k) for k in keys}, **settings)
 
-        write = partial(page.write, sounds=lambda result: sounds(result, media_of(result)))
-    if arguments.gold_emotions:
-        conversations = list(map(with_emotions, conversations))
-    has_cues = any(u.cues for c in conversations for u in c.utterances)
-    if (recordings or has_cues) and not api.is_llm(arguments.model):
-        log.info(
-            "%s reads the words only; to weigh how they sounded, give `cues` to an LLM",
-            arguments.model,
-        )
     failures: list[str] = []
     with output.opened(arguments.output) as out:
         if format == "xlsx" and out.isatty():
             raise WrongCallError("a workbook cannot go to the terminal; name a file with -o")
-        model = api.load(
-            arguments.model,
-            device=arguments.device,
-            min_confidence=arguments.min_confidence,
-            gold_emotions=arguments.gold_emotions,
-            **settings,
-        )
+        if given.recordings:
+            # A model that cannot be loaded must not cost a transcription.
+            model()
+        conversations = given.conversations()
+        if arguments.gold_emotions:
+            conversations = list(map(with_emotions, conversations))
+        write = _writer(format, arguments, conversations, given.recordings)
+        has_cues = any(u.cues for c in conversations for u in c.utterances)
+        if (given.recordings or has_cues) and not api.is_llm(arguments.model):
+            log.info("%s reads the words only; an LLM also reads `cues`", arguments.model)
         # Results that reach the terminal are their own progress, and a bar would garble them.
         with (
-            closing(_noting(failures, model.analyze(conversations))) as results,
+            closing(_noting(failures, model().analyze(conversations))) as results,
             tqdm(
                 results,
                 total=len(conversations),
@@ -126,6 +125,21 @@ def run(arguments: argparse.Namespace) -> None:
             f"{len(failures):,} of {len(conversations):,} conversations were not analysed;"
             " the warnings above say why"
         )
+
+
+def _writer(
+    format: str,
+    arguments: argparse.Namespace,
+    conversations: Sequence[Conversation],
+    recordings: Mapping[str | None, Path],
+) -> Writer:
+    if format != "html" or arguments.no_audio or not (arguments.media or recordings):
+        return _WRITERS[format]
+    media_of = media.finder(arguments, conversations, recordings)
+
+    from emoflow.media.playback import sounds
+
+    return partial(page.write, sounds=lambda result: sounds(result, media_of(result)))
 
 
 def _noting(failures: list[str], results: Iterable[Result]) -> Generator[Result]:

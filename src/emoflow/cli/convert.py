@@ -1,4 +1,4 @@
-"""Show how the input is read, as records. No model runs."""
+"""Show how the input is read, as records, with no emotions."""
 
 import argparse
 
@@ -20,10 +20,11 @@ def run(arguments: argparse.Namespace) -> None:
     # Records are JSON too, so a name that ends in .json is let through.
     output.format_by_ending(arguments.output, ("jsonl", "semeval"))
     output.check_not_an_input(arguments.output, arguments.inputs)
-    conversations = inputs.read(arguments)
-    if arguments.reviewed:
-        conversations = list(filter(review.is_approved, conversations))
-        if not conversations:
-            raise InputError("no conversation has been reviewed; run `emoflow review` first")
+    given = inputs.read(arguments)
     with output.opened(arguments.output) as out:
+        conversations = given.conversations()
+        if arguments.reviewed:
+            conversations = list(filter(review.is_approved, conversations))
+            if not conversations:
+                raise InputError("no conversation has been reviewed; run `emoflow review` first")
         records.write(conversations, out)

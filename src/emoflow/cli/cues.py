@@ -50,7 +50,8 @@ def run(arguments: argparse.Namespace) -> None:
     require("media", "cues")
     describers = _describers(arguments)
     with output.opened(arguments.output) as out:
-        conversations, recordings = inputs.read_with_recordings(arguments)
+        given = inputs.read(arguments)
+        conversations, recordings = given.conversations(), given.recordings
         if not arguments.media and any(c.source not in recordings for c in conversations):
             raise WrongCallError("a transcript has no sound; name its recording with --media")
         media_of = media.finder(arguments, conversations, recordings)

@@ -1,8 +1,9 @@
 """The inputs of `analyze`, `convert` and `cues`, and the flags that say how to read them."""
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from emoflow.cli.errors import WrongCallError
 from emoflow.cli.values import assignment, count, silence
@@ -69,15 +70,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def read(arguments: argparse.Namespace) -> list[Conversation]:
-    return read_with_recordings(arguments)[0]
+class Inputs(NamedTuple):
+    opened: Sequence[tuple[str, Iterable[Conversation]]]
+    recordings: Mapping[str | None, Path]
+    """By their conversations' source."""
+
+    def conversations(self) -> list[Conversation]:
+        """Any recordings are transcribed now."""
+        return _once_each(self.opened)
 
 
-def read_with_recordings(
-    arguments: argparse.Namespace,
-) -> tuple[list[Conversation], dict[str | None, Path]]:
-    """All the input, so that a fault anywhere in it is found before any work is done, and the
-    recordings among it by their conversations' source."""
+def read(arguments: argparse.Namespace) -> Inputs:
+    """All the input, so that a fault anywhere in it is found before any work is done."""
     options = ReadOptions(
         format=arguments.input_format,
         gap=arguments.gap,
@@ -97,7 +101,7 @@ def read_with_recordings(
         (name, listening.read(paths, options, how) if paths else list(splits.load(name, options)))
         for name, paths in found
     ]
-    return _once_each(opened), recordings
+    return Inputs(opened, recordings)
 
 
 def distinct(names: Iterable[str], options: ReadOptions | None = None) -> list[Conversation]:

@@ -25,7 +25,7 @@ def is_recording(head: bytes) -> bool:
 
 def refuse_unread_kinds(data: bytes) -> None:
     if is_recording(data[:HEAD_BYTES]):
-        raise NoConversationError("this is a recording; save it as a file, and name that file")
+        raise NoConversationError("this is a recording; give it to `analyze` as a file of its own")
     for start, problem in _KINDS.items():
         if re.match(start, data):
             raise NoConversationError(f"this is {problem}")

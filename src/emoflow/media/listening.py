@@ -18,7 +18,7 @@ from emoflow.formats.options import ReadOptions
 log = logging.getLogger(__name__)
 
 WHISPER = "base"
-CHANNEL = "channel"
+CHANNEL = "media_channel"
 """The key in an utterance's `meta` for its track of a two-track call, counted from 1."""
 
 
@@ -42,7 +42,10 @@ def recordings(name: str | Path, options: ReadOptions) -> list[Path]:
     path = Path(name)
     if options.format or name == files.STDIN:
         return []
-    opened = files.open_path(path, options) if path.is_dir() else None
+    try:
+        opened = files.open_path(path, options) if path.is_dir() else None
+    except OSError:  # Reading it as any other input will say what is wrong.
+        return []
     if not isinstance(opened, files.Bundle):
         return [path] if is_recording(path) else []
     others = (m for m in opened.members if not m.lower().endswith(".rttm"))
