@@ -156,7 +156,8 @@ def test_the_rules(kind, cue, fault):
             rules.checked(*arguments)
 
 
-def test_the_local_video_model_on_a_real_clip(samples, cli, saved):
+def test_the_local_video_model_on_a_real_clip(samples, cli, saved, monkeypatch):
+    monkeypatch.setattr("emoflow.media.describers._LOCAL_FRAMES", 1)
     talk = record(saved, {"meta": {"video": "dia65_utt9.mp4"}})
     result = cli("cues", talk, "--media", samples / "video", "--modalities", "T+V")
     assert result.status == 0

@@ -52,7 +52,8 @@ def test_a_two_track_call_to_a_report_that_plays(samples, cli, tmp_path, show):
 def test_speakers_from_an_rttm_file(samples, cli, tmp_path):
     whole = samples / "two_speaker" / "pyannote_sample.wav"
     path = write(tmp_path / "start.wav", audio.Tape(whole).cut(0, 18))
-    record = json.loads(cli("convert", path, "--rttm", whole.with_suffix(".rttm")).out)
+    flags = ("--rttm", whole.with_suffix(".rttm"), "--language", "en-US")
+    record = json.loads(cli("convert", path, *flags).out)
     said = {u["speaker"] for u in record["utterances"] if "Texas" in u["text"]}
     assert said == {"speaker91"}
     assert record["utterances"][0]["speaker"] == "speaker90"
@@ -125,3 +126,8 @@ def test_a_wrong_model_or_output_costs_no_transcription(cli, tmp_path):
     path = write(tmp_path / "call.wav", silence(1))
     assert "no such model" in cli("analyze", path, "--model", "absent").err
     assert "check the path" in cli("convert", path, "-o", tmp_path / "absent" / "a.jsonl").err
+
+
+def test_a_missing_extra_is_named(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("emoflow.extras.find_spec", lambda name: None)
+    assert 'pip install ".[media]"' in cli("convert", write(tmp_path / "a.wav", tone(1))).err

@@ -128,5 +128,5 @@ def test_bad_recipes_are_refused(tiny_recipe, tmp_path, cli, override, message):
 
 
 def test_a_missing_extra_is_named(tiny_recipe, cli, monkeypatch):
-    monkeypatch.setattr("emoflow.cli.train.find_spec", lambda name: None)
+    monkeypatch.setattr("emoflow.extras.find_spec", lambda name: None)
     assert ".[train]" in cli("train", tiny_recipe).err
