@@ -95,12 +95,13 @@ def test_text_is_no_recording_whatever_its_name(saved):
     assert len(found.utterances) == 3
 
 
-def test_rttm_as_tools_write_it(saved, tmp_path):
-    lines = [";; made by a tool", "SPEAKER other 1 0 9 <NA> <NA> X", ""]
+def test_rttm_as_tools_write_it(saved, tmp_path, caplog):
+    lines = [";; made by a tool", "SPEAKER other 1 0 9 <NA> <NA> X", "", "SPEKER call 1 0 1"]
     lines += ["speaker\tCall 1 0,5 6 <NA> <NA> A <NA>", "SPEAKER call 1 2 1 <NA> <NA> B"]
     path = saved("\r\n".join([*lines, "SPEAKER call 1 8 1 <NA> <NA> B"]))
     rttm = Rttm(path, tmp_path / "call.wav")
     assert [rttm.speaker(start, start + 0.2) for start in (0, 2.2, 7.5)] == ["A", "A", "B"]
+    assert "do not start with SPEAKER: 1 (line 4)" in caplog.text
     with pytest.raises(emoflow.InputError, match="none is third"):
         Rttm(path, tmp_path / "third.wav")
     with pytest.raises(emoflow.InputError, match="line 1: write it as"):

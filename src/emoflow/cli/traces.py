@@ -102,7 +102,8 @@ def _pipeline(arguments: argparse.Namespace) -> Pipeline:
 def _work(planned: Run, path: Path) -> None:
     try:
         with output.opened(path) as out, closing(planned.work()) as done:
-            for _ in tqdm(done, total=len(planned.jobs), unit=" traces", delay=2, leave=False):
+            count = len(planned.jobs)
+            for _ in tqdm(done, total=count, unit=" traces", delay=2, leave=False, disable=None):
                 pass
             records.write(filter(None, planned.records.values()), out)
     finally:

@@ -23,6 +23,8 @@ class Rttm:
                     with at(f"line {number}"):
                         turn = _turn(fields)
                     lines[fields[1].casefold()].append(turn)
+                elif not line.startswith((";", "#")):
+                    document.leave_out("lines that do not start with SPEAKER", number)
             if not lines:
                 raise InputError("it has no SPEAKER line; give an RTTM file")
             names = (recording.stem.casefold(), recording.name.casefold())
@@ -31,6 +33,7 @@ class Rttm:
                 raise InputError(
                     f"it is of {listed(list(lines))}, and none is {recording.stem}; rename one"
                 )
+        document.report_left_out()
         self._starts, self._ends = np.array([turn[:2] for turn in lines[name]]).T
         self._names: Sequence[str] = [turn[2] for turn in lines[name]]
 
