@@ -7,7 +7,8 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, TypeVar
@@ -24,9 +25,12 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
+FAULTY = "faulty records"
+
 # By preference. Left to rank all code pages itself, the library misreads many short chats, some
 # of them valid UTF-8.
 _ENCODINGS = ("utf_8", "utf_32", "utf_16", "cp1252")
+_LEGACY = "Windows-1252 text"
 _GARBLED = 0.2
 _LINE_END = re.compile(r"\r\n?")
 _NOT_BLANK = re.compile(r"\S")
@@ -48,6 +52,22 @@ class Document:
     """For each reason, the line of each thing left out, where it has one."""
     findings: list[str] = field(default_factory=list)
     """What a reader decided, for the line that says how the file was read."""
+    first_line: int = 1
+
+    def part(self, data: bytes, first_line: int) -> "Document":
+        """Some of the file's lines. What is noted of them is noted of the file."""
+        return replace(self, data=data, first_line=first_line)
+
+    @contextmanager
+    def record(self) -> Iterator[None]:
+        """Around the reading of one record, whose fault need not stop the others."""
+        try:
+            yield
+        except InputError as error:
+            if self.options.on_fault is None:
+                raise
+            self.leave_out(FAULTY)
+            self.options.on_fault(InputError(f"{self.name}: {error}"))
 
     def leave_out(self, reason: str, line: int | None = None) -> None:
         self.left_out[reason].append(line)
@@ -81,19 +101,20 @@ class Document:
         best = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
         is_legacy = best is not None and best.encoding == "cp1252"
         if best is None or (is_legacy and best.chaos > _GARBLED):
+            place = f"line {self.first_line}: " * (self.first_line > 1)
             raise NoConversationError(
-                "this is binary data, or text in a rare encoding; save it as UTF-8 text"
+                f"{place}this is binary data, or text in a rare encoding; save it as UTF-8 text"
             )
         text = _LINE_END.sub("\n", str(best))
         if "\0" in text:
-            line = text.count("\n", 0, text.index("\0")) + 1
+            line = text.count("\n", 0, text.index("\0")) + self.first_line
             raise NoConversationError(
                 f"this is binary data, or damaged text: line {line} has a NUL byte; remove it"
             )
         if not text.strip():
             raise NoConversationError("there is nothing in it; give a file with a conversation")
-        if is_legacy:
-            self.findings.append("Windows-1252 text")
+        if is_legacy and _LEGACY not in self.findings:
+            self.findings.append(_LEGACY)
         return text
 
     def _paragraphs(self) -> str:
@@ -118,16 +139,17 @@ class Document:
         # Python writes NaN for a missing number, but JSON has only null.
         decoder = json.JSONDecoder(parse_constant=lambda _: None)
         found = []
-        line, start, end = 1, 0, 0
+        line, start, end = self.first_line, 0, 0
         while following := _NOT_BLANK.search(self.text, end):
             line += self.text.count("\n", start, following.start())
             start = following.start()
             try:
                 value, end = decoder.raw_decode(self.text, start)
             except json.JSONDecodeError as error:
-                begun = "" if error.lineno == line else f" in the value that starts on line {line}"
+                where = error.lineno + self.first_line - 1
+                begun = "" if where == line else f" in the value that starts on line {line}"
                 raise InputError(
-                    f"line {error.lineno}, column {error.colno}: not valid JSON"
+                    f"line {where}, column {error.colno}: not valid JSON"
                     f" ({error.msg.removesuffix(' at')}){begun}; correct it or export it again"
                 ) from None
             except (RecursionError, ValueError):

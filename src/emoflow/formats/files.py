@@ -6,8 +6,9 @@ import posixpath
 import sys
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
@@ -20,6 +21,44 @@ from emoflow.formats.options import ReadOptions
 STDIN = "-"
 
 _MEDIA = ("image/", "audio/", "video/", "application/pdf")
+HEAD_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class Large:
+    """An open file of which only the first lines have been read. The rest can be read once."""
+
+    head: Document
+    rest: BinaryIO
+    size: int
+    """0 for a pipe."""
+
+    @property
+    def name(self) -> str:
+        return self.head.name
+
+    def whole(self) -> Document:
+        with _reading(self.name), self.rest:
+            limits.check_limit(self.size, limits.FILE_BYTES, "bytes")
+            return self.head.part(_completed(self.head.data, self.rest), 1)
+
+    def lines(self) -> Iterator[bytes]:
+        yield from io.BytesIO(self.head.data)
+        with _unreadable(), self.rest:
+            yield from iter(partial(self.rest.readline, limits.FILE_BYTES + 1), b"")
+
+    def texts(self) -> Iterator[str]:
+        """The text, in runs of whole lines."""
+        first, lines, size = 1, [], 0
+        for number, line in enumerate(self.lines(), 1):
+            lines.append(line)
+            size += len(line)
+            if size > HEAD_BYTES and line.strip():
+                limits.check_limit(len(line), limits.FILE_BYTES, "bytes in one line")
+                yield self.head.part(b"".join(lines), first).text
+                first, lines, size = number + 1, [], 0
+        if any(map(bytes.strip, lines)):
+            yield self.head.part(b"".join(lines), first).text
 
 
 @dataclass(frozen=True)
@@ -29,7 +68,8 @@ class Bundle:
     name: str
     members: list[str]
     """Relative paths in name order, without hidden files."""
-    open: "Callable[[str], Document | Bundle]"
+    open: "Callable[[str], Document | Large | Bundle]"
+    options: ReadOptions
 
 
 def is_media(name: str) -> bool:
@@ -38,26 +78,35 @@ def is_media(name: str) -> bool:
 
 
 def open_path(path: str | Path, options: ReadOptions) -> Document | Bundle:
+    opened = begin(path, options)
+    return opened.whole() if isinstance(opened, Large) else opened
+
+
+def begin(path: str | Path, options: ReadOptions) -> Document | Large | Bundle:
+    """As `open_path`, but a large file is not read to its end."""
     if path == STDIN:
         with _reading("stdin"):
-            return _open_stream("stdin", sys.stdin.buffer, options)
+            return open_stream("stdin", sys.stdin.buffer, options)
     path = Path(path)
     name = path.as_posix()
-    with _reading(name):
+    with _reading(name), ExitStack() as closing:
         if path.is_dir():
             members = (f.relative_to(path).as_posix() for f in path.rglob("*") if f.is_file())
-            return Bundle(name, _visible(members), lambda member: open_path(path / member, options))
-        with path.open("rb") as file:
-            # A pipe cannot be read twice, so only a real file is looked at first.
-            if path.is_file() and file.peek(4).startswith(archives.MAGIC):
-                with archives.opening("archive"):
-                    archive = zipfile.ZipFile(path)
-                if not _is_office_file(archive):
-                    return _open_archive(name, archive, options)
-            limits.check_limit(path.stat().st_size, limits.FILE_BYTES, "bytes")
-            opened = _open_stream(name, file, options)
-    if isinstance(opened, Document):
-        opened.neighbour = lambda relative: _on_disk(path.resolve().parent / relative, options)
+            return Bundle(name, _visible(members), lambda m: begin(path / m, options), options)
+        file, size = closing.enter_context(path.open("rb")), path.stat().st_size
+        # A pipe cannot be read twice, so only a real file is looked at first.
+        if path.is_file() and file.peek(4).startswith(archives.MAGIC):
+            with archives.opening("archive"):
+                archive = zipfile.ZipFile(path)
+            if not _is_office_file(archive):
+                return _open_archive(name, archive, options)
+            limits.check_limit(size, limits.FILE_BYTES, "bytes")
+        opened = open_stream(name, file, options, size)
+        if isinstance(opened, Large):
+            closing.pop_all()
+    if not isinstance(opened, Bundle):
+        document = opened.head if isinstance(opened, Large) else opened
+        document.neighbour = lambda relative: _on_disk(path.resolve().parent / relative, options)
     return opened
 
 
@@ -71,11 +120,16 @@ def open_document(path: str | Path) -> Document:
 
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
-    with at(name):
-        try:
-            yield
-        except OSError as error:
-            raise InputError(f"cannot be read ({error.strerror}); check the path") from None
+    with at(name), _unreadable():
+        yield
+
+
+@contextmanager
+def _unreadable() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror}); check the path") from None
 
 
 def _on_disk(path: Path, options: ReadOptions) -> Document | None:
@@ -83,15 +137,31 @@ def _on_disk(path: Path, options: ReadOptions) -> Document | None:
     return opened if isinstance(opened, Document) else None
 
 
-def _open_stream(name: str, file: BinaryIO, options: ReadOptions) -> Document | Bundle:
-    data = file.read(limits.FILE_BYTES + 1)
-    limits.check_limit(len(data), limits.FILE_BYTES, "bytes")
+def open_stream(
+    name: str, file: BinaryIO, options: ReadOptions, size: int = 0
+) -> Document | Large | Bundle:
+    """Its document has no neighbours, so nothing else is opened on its account."""
+    data = file.read(HEAD_BYTES)
     if data.startswith(archives.MAGIC):
+        data = _completed(data, file)
         with archives.opening("archive"):
             archive = zipfile.ZipFile(io.BytesIO(data))
         if not _is_office_file(archive):
             return _open_archive(name, archive, options)
+    elif len(data) == HEAD_BYTES:
+        data += file.readline(HEAD_BYTES)
+        if data.endswith(b"\n"):
+            return Large(Document(name, data, options), file, size)
+        limits.check_limit(size, limits.FILE_BYTES, "bytes")
+        data = _completed(data, file)
+    limits.check_limit(len(data), limits.FILE_BYTES, "bytes")
     return Document(name, data, options)
+
+
+def _completed(head: bytes, rest: BinaryIO) -> bytes:
+    data = head + rest.read(max(limits.FILE_BYTES + 1 - len(head), 0))
+    limits.check_limit(len(data), limits.FILE_BYTES, "bytes")
+    return data
 
 
 def _is_office_file(archive: zipfile.ZipFile) -> bool:
@@ -119,7 +189,7 @@ def _open_archive(name: str, archive: zipfile.ZipFile, options: ReadOptions) -> 
 
         return Document(f"{name}/{member}", data, options, neighbour)
 
-    return Bundle(name, _visible(iter(entries)), open_member)
+    return Bundle(name, _visible(iter(entries)), open_member, options)
 
 
 def _visible(members: Iterator[str]) -> list[str]:

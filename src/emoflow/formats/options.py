@@ -1,7 +1,8 @@
 """What a user can settle about how input is read."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -44,8 +45,20 @@ class ReadOptions:
     """What each label of a record's own stands for."""
     announce: bool = False
     """Log what each file was read as. What was left out is logged regardless."""
+    on_fault: Callable[[InputError], None] | None = None
+    """Told of each bad file or record, and reading goes on. Without it, the first one raises."""
 
     def __post_init__(self) -> None:
         if self.date_order not in (None, *DATE_ORDERS):
             orders = ", ".join(DATE_ORDERS)
             raise InputError(f"the date order is {shown(self.date_order)}; use one of {orders}")
+
+    @contextmanager
+    def apart(self) -> Iterator[None]:
+        """Around the reading of one file, whose fault need not stop the others."""
+        try:
+            yield
+        except InputError as error:
+            if self.on_fault is None:
+                raise
+            self.on_fault(error)

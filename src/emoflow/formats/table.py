@@ -1,23 +1,25 @@
 """The input formats, and reading a file, a folder or an archive in whichever ones it holds."""
 
+import io
 import logging
 import posixpath
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
-from emoflow.core.conversation import Conversation, content_id
+from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError, at, listed, shown
-from emoflow.formats import files, records
+from emoflow.formats import archives, files, lines, records
 from emoflow.formats.benchmarks import ecf, reccon, semeval
 from emoflow.formats.chats import discord, discord_text, slack, telegram, whatsapp
 from emoflow.formats.document import Document, NoConversationError
+from emoflow.formats.finishing import finished
 from emoflow.formats.logs import convokit, openai, sharegpt
 from emoflow.formats.meetings import otter, screenplay, srt, teams, transcript, vtt
-from emoflow.formats.messages import AGENT, CUSTOMER, role_of, speaker_name
-from emoflow.formats.options import EVERYONE_ELSE, ReadOptions
+from emoflow.formats.options import ReadOptions
 from emoflow.formats.speech import assemblyai, aws_analytics, aws_transcribe, deepgram, whisper
 from emoflow.formats.tables import delimited, json_rows, parquet, xlsx
 from emoflow.formats.unread import refuse_unread_kinds
@@ -62,41 +64,76 @@ READERS: dict[str, Reader] = {
     "screenplay": screenplay,
 }
 _SIDE_FILES = slack.SIDE_FILES | convokit.SIDE_FILES
+_BY_LINE = ("records", "openai", "sharegpt", "json-rows")
+_OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
+_TRIED_LINES = 5
 
 
 def read(path: str | Path, options: ReadOptions) -> Iterator[Conversation]:
     """The conversations in a file, a folder, an archive or standard input."""
-    yield from read_opened(files.open_path(path, options))
+    yield from read_opened(files.begin(path, options))
 
 
-def read_opened(opened: Document | files.Bundle) -> Iterator[Conversation]:
-    return read_document(opened) if isinstance(opened, Document) else _read_bundle(opened)
+def read_opened(opened: Document | files.Large | files.Bundle) -> Iterator[Conversation]:
+    """JSON Lines and a large CSV file are read bit by bit. Any other file is read whole."""
+    if isinstance(opened, files.Bundle):
+        return _read_bundle(opened)
+    head = opened if isinstance(opened, Document) else opened.head
+    if format := _line_format(head):
+        each = io.BytesIO(opened.data) if isinstance(opened, Document) else opened.lines()
+        return finished(head, format, _read_lines(each, head, format))
+    if isinstance(opened, Document):
+        return read_document(opened)
+    if _is_csv(head):
+        return finished(head, "csv", delimited.read_texts(opened.texts(), head))
+    return read_document(opened.whole())
 
 
 def read_document(document: Document) -> Iterator[Conversation]:
     with at(document.name):
         format = _recognise(document)
         found = list(READERS[format].read(document))
-    return finished(document, format, found)
+    return iter(list(finished(document, format, found)))
 
 
-def finished(
-    document: Document, format: str, found: Iterable[Conversation]
-) -> Iterator[Conversation]:
-    """What a reader found, with sources, ids and roles. How the reading went is logged."""
-    with at(document.name):
-        conversations = list(_identified(found, document))
-        if not conversations:
-            reasons = f" but {', '.join(document.left_out)}" if document.left_out else ""
-            raise NoConversationError(f"there is no conversation in it{reasons}; give another file")
-    if document.options.announce:
-        how = "; ".join([format, *dict.fromkeys(document.findings)])
-        sizes = (len(conversations), sum(len(each.utterances) for each in conversations))
-        log.info("%s: read as %s; conversations: %d, utterances: %d", document.name, how, *sizes)
-    document.report_left_out()
-    if unknown := sum(each.speakers.count(None) for each in conversations):
-        document.warn(f"utterances whose speaker is unknown, and so in no emotion shift: {unknown}")
-    return iter(conversations)
+def _line_format(head: Document) -> str | None:
+    """The format of a file with a record a line. Its first lines may be the damaged ones."""
+    if head.data.startswith(archives.MAGIC) or b"\0" in head.data[:4]:
+        return None
+    trial = Document(head.name, b"", head.options)
+    start = io.BytesIO(head.data[: 2 * files.HEAD_BYTES])
+    first = list(islice(lines.records(start, trial), _TRIED_LINES))
+    if len(first) < 2 or not any(_OBJECT.match(part.data) for part in first):
+        return None
+    formats = [_format_or_none(part) if _OBJECT.match(part.data) else None for part in first]
+    found = next(filter(None, formats), None)
+    if found not in _BY_LINE or openai.is_bare_list(first[formats.index(found)].first_object):
+        return None
+    return found if _OBJECT.match(first[0].data) or (len(first) > 2 and all(formats[1:])) else None
+
+
+def _is_csv(head: Document) -> bool:
+    # UTF-16 and UTF-32, which have NUL bytes, cannot be cut at the byte of a line's end.
+    trial = Document(head.name, head.data, head.options)
+    return b"\0" not in head.data and _format_or_none(trial) == "csv"
+
+
+def _format_or_none(document: Document) -> str | None:
+    try:
+        format = _recognise(document)
+        return format if format not in _BY_LINE or document.first_object else None
+    except InputError:
+        return None
+
+
+def _read_lines(each: Iterable[bytes], head: Document, format: str) -> Iterator[Conversation]:
+    parts = lines.records(each, head)
+    if format == "json-rows":
+        yield from json_rows.read_parts(parts, head)
+        return
+    for part in parts:
+        with head.record():
+            yield from READERS[format].read(part)
 
 
 def _recognise(document: Document) -> str:
@@ -120,37 +157,6 @@ def _recognise(document: Document) -> str:
     )
 
 
-def _identified(
-    conversations: Iterable[Conversation], document: Document
-) -> Iterator[Conversation]:
-    """Each with its source, an id that is unique there, and the roles that the user gave."""
-    copies: Counter[tuple[str, str]] = Counter()
-    for found in conversations:
-        source, id = found.source or document.name, found.id
-        copies[source, id] += 1
-        if (copy := copies[source, id]) > 1:
-            # Ids made from content are the same for two chats that both say only "Thanks!".
-            if id != content_id(found.utterances):
-                raise InputError(f"two conversations have the id {shown(id)}; change one")
-            id = f"{id}-{copy}"
-        yield _with_roles(replace(found, source=source, id=id), document.options)
-
-
-def _with_roles(conversation: Conversation, options: ReadOptions) -> Conversation:
-    given = {
-        (speaker_name(name) or "").casefold(): role_of(role)
-        for name, role in options.speaker_roles.items()
-    }
-    roles = {CUSTOMER: CUSTOMER, AGENT: AGENT} | given
-    utterances = []
-    for utterance in conversation.utterances:
-        role = None
-        if utterance.speaker and not utterance.role:
-            role = roles.get(utterance.speaker.casefold(), roles.get(EVERYONE_ELSE))
-        utterances.append(replace(utterance, role=role) if role else utterance)
-    return replace(conversation, utterances=tuple(utterances))
-
-
 def _read_bundle(bundle: files.Bundle) -> Iterator[Conversation]:
     """Files with no conversation are reported; a file that has one and is faulty is refused."""
     folders = defaultdict(list)
@@ -160,13 +166,14 @@ def _read_bundle(bundle: files.Bundle) -> Iterator[Conversation]:
     found = 0
     for members in folders.values():
         for opened in _opened(bundle, members, passed_over):
-            try:
-                for conversation in read_opened(opened):
-                    found += 1
-                    yield conversation
-            except NoConversationError as error:
-                if posixpath.basename(opened.name) not in _SIDE_FILES:
-                    log.warning("left out %s", error)
+            with bundle.options.apart():
+                try:
+                    for conversation in read_opened(opened):
+                        found += 1
+                        yield conversation
+                except NoConversationError as error:
+                    if posixpath.basename(opened.name) not in _SIDE_FILES:
+                        log.warning("left out %s", error)
     if passed_over:
         log.warning("%s: left out media files: %s", bundle.name, listed(passed_over))
     if not found:
@@ -177,17 +184,20 @@ def _read_bundle(bundle: files.Bundle) -> Iterator[Conversation]:
 
 def _opened(
     bundle: files.Bundle, members: list[str], passed_over: list[str]
-) -> Iterator[Document | files.Bundle]:
+) -> Iterator[Document | files.Large | files.Bundle]:
     """One folder's files. A Slack channel's day files come as one, since threads cross days."""
     days = []
     for member in members:
         if files.is_media(member):
             passed_over.append(member)
             continue
-        opened = bundle.open(member)
-        if isinstance(opened, Document) and slack.is_day_file(opened):
-            days.append(opened)
-        else:
-            yield opened
+        with bundle.options.apart():
+            opened = bundle.open(member)
+            if isinstance(opened, files.Large) and slack.is_named_as_day(member):
+                opened = opened.whole()
+            if isinstance(opened, Document) and slack.is_day_file(opened):
+                days.append(opened)
+            else:
+                yield opened
     if days:
         yield slack.channel(days)

@@ -66,6 +66,8 @@ def date_order(stamps: Iterable[str], given: str | None, *, in_sequence: bool = 
         return given
     found = (_DATE.search(stamp[:_LONGEST]) for stamp in stamps)
     dates = list({date[0]: date for date in found if date and len(date[1]) <= 2}.values())
+    # What is no date in any order says nothing, and is refused where it stands.
+    dates = [date for date in dates if any(_day(date, order) for order in DATE_ORDERS)]
     readings = {order: [_day(date, order) for date in dates] for order in DATE_ORDERS}
     possible = {
         order: valid

@@ -2,24 +2,37 @@
 
 import logging
 import mimetypes
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, at, shown
 from emoflow.extras import require
-from emoflow.formats import files, table, unread
+from emoflow.formats import files, unread
 from emoflow.formats.document import Document, NoConversationError
+from emoflow.formats.finishing import finished
 from emoflow.formats.messages import conversation
 from emoflow.formats.options import ReadOptions
+
+if TYPE_CHECKING:
+    from emoflow.media.rttm import Rttm
 
 log = logging.getLogger(__name__)
 
 WHISPER = "base"
 CHANNEL = "media_channel"
 """The key in an utterance's `meta` for its track of a two-track call, counted from 1."""
+
+Memory = Callable[[str, Callable[[], Conversation | None]], Conversation | None]
+"""From a fingerprint and a way to transcribe, the transcript: new, or kept from an earlier run."""
+
+
+def afresh(_: str, hear: Callable[[], Conversation | None]) -> Conversation | None:
+    return hear()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,33 +81,55 @@ def is_recording(path: Path) -> bool:
 
 
 def read(
-    paths: Sequence[Path], options: ReadOptions, listening: Listening
+    paths: Sequence[Path],
+    options: ReadOptions,
+    listening: Listening,
+    memory: Memory = afresh,
 ) -> Iterator[Conversation]:
     """Every file is checked now, and transcribed only when its conversation is asked for."""
     require("media", f"reading the recording {paths[0]}")
 
     from emoflow.media import container
     from emoflow.media.rttm import Rttm
-    from emoflow.media.transcription import transcribe
 
+    sound: dict[Path, Rttm | None] = {}
     for path in paths:
-        with container.opened(path) as source:
-            container.sound(source, path)
-        if container.contents(path).audio_tracks > 1:
-            log.warning("%s has several audio tracks, and only the first is heard", path)
-    given = [Rttm(Path(listening.rttm), path) if listening.rttm else None for path in paths]
+        with options.apart():
+            with container.opened(path) as source:
+                container.sound(source, path)
+            if container.contents(path).audio_tracks > 1:
+                log.warning("%s has several audio tracks, and only the first is heard", path)
+            sound[path] = Rttm(Path(listening.rttm), path) if listening.rttm else None
 
     def conversations() -> Iterator[Conversation]:
         silent = 0
-        for path, rttm in zip(paths, given, strict=True):
+        for path, rttm in sound.items():
             document = Document(path.as_posix(), b"", options)
-            if messages := transcribe(path, listening, rttm, document):
-                yield from table.finished(
-                    document, "a recording", conversation(messages, path.stem)
-                )
-            elif (silent := silent + 1) == len(paths):
-                raise NoConversationError(f"{path}: no speech was heard in it; give another file")
-            else:
-                log.warning("left out %s: no speech was heard in it", path)
+            with options.apart():
+                hear = partial(_hear, path, listening, rttm, document)
+                if found := memory(_fingerprint(path, listening), hear):
+                    yield from finished(document, "a recording", [found])
+                elif (silent := silent + 1) == len(paths):
+                    raise NoConversationError(
+                        f"{path}: no speech was heard in it; give another file"
+                    )
+                else:
+                    log.warning("left out %s: no speech was heard in it", path)
 
     return conversations()
+
+
+def _hear(
+    path: Path, listening: Listening, rttm: "Rttm | None", document: Document
+) -> Conversation | None:
+    from emoflow.media.transcription import transcribe
+
+    messages = transcribe(path, listening, rttm, document)
+    with at(document.name):
+        return next(conversation(messages, path.stem), None)
+
+
+def _fingerprint(path: Path, listening: Listening) -> str:
+    """All that decides a transcript. A file's size and time stand for its content."""
+    states = [Path(file).stat() for file in (path, listening.rttm) if file]
+    return ascii((path, listening, [(state.st_size, state.st_mtime_ns) for state in states]))

@@ -25,7 +25,7 @@ def recognises(document: Document) -> bool:
 def read(document: Document) -> Iterator[Conversation]:
     for place, dialogues in document.objects():
         for id, wrapped in expect(dialogues, dict, place).items():
-            with at(f"conversation {shown(id)}"):
+            with document.record(), at(f"conversation {shown(id)}"):
                 match wrapped:
                     case [list(turns)]:
                         yield _conversation(id, turns)

@@ -60,7 +60,7 @@ def entries(document: Document) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def read(document: Document) -> Iterator[Conversation]:
     for id, fields in entries(document):
-        with at(f"conversation {shown(id)}"):
+        with document.record(), at(f"conversation {shown(id)}"):
             conversation = unlabelled(id, fields)
             pairs = optional(fields, PAIRS, list)
             if pairs is None:

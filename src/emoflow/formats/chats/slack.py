@@ -59,8 +59,12 @@ def recognises(document: Document) -> bool:
     return "ts" in document.first_object and document.first_object.get("type") == "message"
 
 
+def is_named_as_day(name: str) -> bool:
+    return _DAY_FILE.fullmatch(posixpath.basename(name)) is not None
+
+
 def is_day_file(document: Document) -> bool:
-    if not _DAY_FILE.fullmatch(posixpath.basename(document.name)):
+    if not is_named_as_day(document.name):
         return False
     with at(document.name):
         return recognises(document)

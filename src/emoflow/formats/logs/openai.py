@@ -32,22 +32,22 @@ def recognises(document: Document) -> bool:
     match document.first_object:
         case {"messages": [{"role": _}, *_]}:
             return True
-    return _is_bare_list(document.first_object)
+    return is_bare_list(document.first_object)
 
 
-def _is_bare_list(first: dict[str, Any]) -> bool:
+def is_bare_list(first: dict[str, Any]) -> bool:
     # With any other key, such as a conversation's id, these are the rows of a table.
     return {"role", "content"} <= first.keys() <= {"role", "content", "name"}
 
 
 def read(document: Document) -> Iterator[Conversation]:
     records = document.objects()
-    if _is_bare_list(document.first_object):
+    if is_bare_list(document.first_object):
         lists = [(line, value) for line, value in document.values if isinstance(value, list)]
         lists = lists or [(1, [value for _, value in document.values])]
         records = ((f"line {line}", {"messages": turns}) for line, turns in lists)
     for place, record in records:
-        with at(place):
+        with document.record(), at(place):
             turns = typed(required(expect(record, dict, "it"), "messages", list), list[_Turn])
             said = ((turn.role, turn.name, turn.text()) for turn in turns)
             yield from dialogue(said, other_keys(record, "messages"), document)

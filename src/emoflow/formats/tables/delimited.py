@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from itertools import islice
 
 from emoflow.core import limits
@@ -36,14 +37,19 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    separator, _ = _separator(document)
-    return read_grid(list(_rows(document.text, separator, strict=True)), document, ragged=False)
+    return read_texts([document.text], document)
+
+
+def read_texts(texts: Iterable[str], head: Document) -> Iterator[Conversation]:
+    """From a file's text in runs of whole lines, of which `head` has the first."""
+    separator, _ = _separator(head)
+    yield from read_grid(_rows(texts, separator, head), head, ragged=False)
 
 
 def _separator(document: Document) -> tuple[str, Grid]:
     """The one that gives the best header, and the first rows under it."""
     start = document.text[:_FIRST_CHARS]
-    samples = {s: list(islice(_rows(start, s, strict=False), FIRST_ROWS)) for s in _SEPARATORS}
+    samples = {s: list(islice(_rows([start], s), FIRST_ROWS)) for s in _SEPARATORS}
 
     def merit(separator: str) -> tuple[int, int]:
         known, index = find_header(samples[separator], document.options)
@@ -54,18 +60,26 @@ def _separator(document: Document) -> tuple[str, Grid]:
     return best, samples[best]
 
 
-def _rows(text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
+def _rows(
+    texts: Iterable[str], separator: str, checked: Document | None = None
+) -> Iterator[tuple[int, list[str]]]:
+    """Quotes that are out of place are a fault of the document `checked`, where one is given."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
-    reader = csv.reader(
-        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
-    )
-    line = 1
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)):
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f'line {line}: a quote is not closed properly ({error}); write a " in quoted text as ""'
-        ) from None
+    lines = (line for text in texts for line in io.StringIO(text))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=bool(checked))
+    while True:
+        line = reader.line_num + 1
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            reach = f", and runs on to line {reader.line_num}" * (reader.line_num > line)
+            with checked.record() if checked else nullcontext():
+                raise InputError(
+                    f"line {line}: a quote is not closed properly ({error}){reach};"
+                    ' write a " in quoted text as ""'
+                ) from None
+            continue
+        if any(map(str.strip, cells)):
+            yield line, cells

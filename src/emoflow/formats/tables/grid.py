@@ -1,6 +1,7 @@
 """A sheet of cells: find its header among the title rows, and read the rows below it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from emoflow.core.conversation import Conversation
@@ -10,6 +11,7 @@ from emoflow.formats.options import ReadOptions
 from emoflow.formats.tables import jira
 from emoflow.formats.tables.cells import as_text
 from emoflow.formats.tables.columns import find_columns, header_score, unique_names
+from emoflow.formats.tables.entries import Row
 from emoflow.formats.tables.nested import read_nested
 from emoflow.formats.tables.rows import read_rows
 
@@ -28,31 +30,39 @@ def find_header(grid: Grid, options: ReadOptions) -> tuple[int, int]:
     return 0, widths.index(max(widths)) if widths else 0
 
 
-def read_grid(grid: Grid, document: Document, *, ragged: bool) -> Iterator[Conversation]:
+def read_grid(
+    grid: Iterable[tuple[int, Sequence[Any]]], document: Document, *, ragged: bool
+) -> Iterator[Conversation]:
     """`ragged` allows cells past the header's end, which in a CSV mean a missing quote."""
-    if not grid:
+    rest = iter(grid)
+    first = list(islice(rest, None if ragged else FIRST_ROWS))
+    if not first:
         return iter(())
-    _, index = find_header(grid, document.options)
-    header = list(grid[index][1])
-    width = max(len(cells) for _, cells in grid[index:]) if ragged else len(header)
+    _, index = find_header(first, document.options)
+    header = list(first[index][1])
+    width = max(len(cells) for _, cells in first[index:]) if ragged else len(header)
     names = unique_names(header + [None] * (width - len(header)))
     is_jira = jira.is_export(names) and not document.options.text_column
     columns = None if is_jira else find_columns(names, document.options)
-    for number, _ in grid[:index]:
+    for number, _ in first[:index]:
         document.leave_out("rows above the header", number)
-    rows = []
-    for number, cells in grid[index + 1 :]:
-        if any(map(as_text, cells[width:])):
-            raise InputError(
-                f"line {number}: it has {len(cells)} cells and the header {width};"
-                " put quotes around text that holds the separator"
-            )
-        if list(cells) == header:
-            document.leave_out("repeats of the header", number)
-        else:
-            rows.append(
-                (f"{'row' if ragged else 'line'} {number}", dict(zip(names, cells, strict=False)))
-            )
+
+    def rows() -> Iterator[Row]:
+        for number, cells in chain(first[index + 1 :], rest):
+            if any(map(as_text, cells[width:])):
+                with document.record():
+                    raise InputError(
+                        f"line {number}: it has {len(cells)} cells and the header {width};"
+                        " put quotes around text that holds the separator"
+                    )
+            elif list(cells) == header:
+                document.leave_out("repeats of the header", number)
+            else:
+                yield (
+                    f"{'row' if ragged else 'line'} {number}",
+                    dict(zip(names, cells, strict=False)),
+                )
+
     if columns is None:
-        return read_nested(list(map(jira.nested, rows)), jira.COMMENTS, document)
-    return read_rows(rows, columns, document)
+        return read_nested(list(map(jira.nested, rows())), jira.COMMENTS, document)
+    return read_rows(rows(), columns, document)

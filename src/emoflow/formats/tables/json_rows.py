@@ -14,6 +14,7 @@ from emoflow.formats.tables.columns import find_columns, header_score, key
 from emoflow.formats.tables.entries import Row
 from emoflow.formats.tables.nested import list_column, read_nested
 from emoflow.formats.tables.rows import read_rows
+from emoflow.scratch import Shelf
 
 _WRAPPERS = ("messages", "comments", "tickets", "rows", "records", "data", "results", "items")
 
@@ -32,6 +33,20 @@ def recognises(document: Document) -> bool:
 
 def read(document: Document) -> Iterator[Conversation]:
     rows = [(place, expect(value, dict, place)) for place, value in _objects(document)]
+    return _read(rows, document)
+
+
+def read_parts(parts: Iterable[Document], head: Document) -> Iterator[Conversation]:
+    """From a file with a row a line."""
+    rows: Shelf[Row] = Shelf()
+    for part in parts:
+        with head.record():
+            for place, value in part.objects():
+                rows.append((place, expect(value, dict, place)))
+    return _read(rows, head)
+
+
+def _read(rows: Sequence[Row], document: Document) -> Iterator[Conversation]:
     column = list_column(rows)
     own = {key(name) for _, row in rows for name in row if name != column} if column else set()
     if column and key(document.options.text_column) not in own:

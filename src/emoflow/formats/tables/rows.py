@@ -1,12 +1,10 @@
-"""A table's rows as conversations: which belong together, and in what order."""
+"""A table's rows as conversations: their messages, and the order of those."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import shown
 from emoflow.formats import times
 from emoflow.formats.document import Document
 from emoflow.formats.messages import (
@@ -15,41 +13,56 @@ from emoflow.formats.messages import (
     conversation,
     speaker_name,
 )
+from emoflow.formats.options import ReadOptions
 from emoflow.formats.tables import threads
+from emoflow.formats.tables.clock import Clock
 from emoflow.formats.tables.clutter import clutter
-from emoflow.formats.tables.columns import WHOLE_TEXTS, Columns, key
-from emoflow.formats.tables.entries import Entry, Row, add_times, to_entry
-from emoflow.formats.tables.replies import thread_positions
+from emoflow.formats.tables.columns import Columns
+from emoflow.formats.tables.entries import Entry, Row, to_entry
+from emoflow.formats.tables.groups import grouped
+from emoflow.scratch import Shelf
 
 
-def read_rows(rows: Sequence[Row], columns: Columns, document: Document) -> Iterator[Conversation]:
+def read_rows(rows: Iterable[Row], columns: Columns, document: Document) -> Iterator[Conversation]:
+    """The rows wait on a shelf, since some things are decided from all of them."""
     document.findings.append(columns.describe())
-    entries = [to_entry(row, columns) for row in rows]
-    grouped = _grouped(entries, columns, document)
-    if len(grouped) < len(entries):
+    shelf, has_long_group = grouped(rows, columns, document)
+    if has_long_group:
         columns = replace(columns, opening=None)
-    for entry in entries:
-        # A ticket that nobody has answered yet has only its description.
-        entry.message.text = entry.message.text or entry.cell(columns.opening)
-    add_times(entries, columns, document)
-    groups = []
-    for id, group in grouped:
-        for _ in range(sum(not entry.message.text for entry in group)):
-            document.leave_out("rows with no text")
-        messages = [entry.message for entry in _ordered(group, columns)]
-        _spell_alike(messages)
-        groups.append((id, messages))
-    if all(len(messages) <= 1 for _, messages in groups):
-        tickets = [(id, messages[0]) for id, messages in groups if messages]
-        yield from threads.read_tickets(tickets, columns, document)
+    clock = Clock.of(lambda: (to_entry(row, columns) for _, row in shelf), columns, document)
+
+    def groups(notes: Document) -> Iterator[tuple[str | None, list[Message]]]:
+        for group in shelf.groups():
+            id, entries = group[0][0], [to_entry(row, columns) for _, row in group]
+            with notes.record():
+                yield id, _messages(entries, clock, notes)
+
+    def tickets(notes: Document) -> Iterator[tuple[str | None, Message]]:
+        return ((id, messages[0]) for id, messages in groups(notes) if messages)
+
+    unheard = Document(document.name, b"", ReadOptions(on_fault=lambda _: None))
+    if all(len(messages) <= 1 for _, messages in groups(unheard)):
+        texts = Shelf(ticket.text for _, ticket in tickets(unheard))
+        yield from threads.read_tickets(tickets(document), texts, columns, document)
         return
-    for id, messages in groups:
+    for id, messages in groups(document):
         for message in messages:
             message.skip = clutter(message.text)
-        if id is None:
-            yield from by_silence(messages, document.options.gap)
-        else:
-            yield from conversation(messages, id)
+        with document.record():
+            if id is None:
+                yield from by_silence(messages, document.options.gap)
+            else:
+                yield from conversation(messages, id)
+
+
+def _messages(entries: list[Entry], clock: Clock, document: Document) -> list[Message]:
+    for entry in entries:
+        clock.set(entry)
+        if not entry.message.text:
+            document.leave_out("rows with no text")
+    messages = [entry.message for entry in _ordered(entries, clock.columns)]
+    _spell_alike(messages)
+    return messages
 
 
 def _spell_alike(messages: Sequence[Message]) -> None:
@@ -58,40 +71,6 @@ def _spell_alike(messages: Sequence[Message]) -> None:
     for message in messages:
         if name := speaker_name(message.speaker):
             message.speaker = spellings.setdefault(name.casefold(), name)
-
-
-def _grouped(
-    entries: Sequence[Entry], columns: Columns, document: Document
-) -> list[tuple[str | None, list[Entry]]]:
-    """Each conversation's id, None where the table gives none, and its rows."""
-    groups = defaultdict(list)
-    if columns.conversation:
-        id, filled = "", 0
-        for entry in entries:
-            # Merged cells leave the id on a conversation's first row only.
-            filled += bool(entry.message.text) and not entry.cell(columns.conversation)
-            id = entry.cell(columns.conversation) or id
-            groups[id].append(entry)
-        if filled:
-            document.warn(
-                f"rows with no {shown(columns.conversation)}, put with the row above: {filled}"
-            )
-    elif columns.reply and columns.id:
-        links = [
-            (e.message.place or "", e.cell(columns.id), e.cell(columns.reply)) for e in entries
-        ]
-        placed = zip(thread_positions(links), entries, strict=True)
-        for (id, _), entry in sorted(placed, key=lambda pair: pair[0][1]):
-            groups[id].append(entry)
-    elif key(columns.text) in WHOLE_TEXTS.split() or not (
-        columns.speaker or columns.role or columns.start or columns.turn
-    ):
-        document.findings.append("each row its own conversation (see --conversation-column)")
-        return [(entry.cell(columns.id) or None, [entry]) for entry in entries]
-    else:
-        document.findings.append("all rows one chat (see --conversation-column)")
-        return [(None, list(entries))]
-    return list(groups.items())
 
 
 def _ordered(group: list[Entry], columns: Columns) -> list[Entry]:

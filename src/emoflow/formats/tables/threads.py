@@ -1,7 +1,8 @@
 """Tables with one row a ticket, whose text may be the ticket's whole thread."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import at
@@ -12,40 +13,58 @@ from emoflow.formats.messages import AGENT, CUSTOMER, Message, conversation, rol
 from emoflow.formats.tables.cells import as_text
 from emoflow.formats.tables.clutter import clutter, line_breaks
 from emoflow.formats.tables.columns import THREADS, Columns, key
+from emoflow.scratch import Shelf
 
 
 def read_tickets(
-    tickets: Sequence[tuple[str | None, Message]], columns: Columns, document: Document
+    tickets: Iterable[tuple[str | None, Message]],
+    texts: Shelf[str],
+    columns: Columns,
+    document: Document,
 ) -> Iterator[Conversation]:
-    """A row's other columns describe the ticket, so they become the conversation's `meta`."""
-    found = [_turns(ticket.text, document) for _, ticket in tickets]
-    if key(columns.text) not in THREADS.split() and not any(map(_is_dialogue, found)):
-        found = [[] for _ in tickets]
-    elif any(found):
+    """`texts` are the tickets' own. From all of them it is decided whether cells hold threads."""
+
+    def threads() -> Iterator[list[turns.Turn]]:
+        return (_turns(text, document) for text in texts)
+
+    has_threads = any(
+        threads() if key(columns.text) in THREADS.split() else map(_is_dialogue, threads())
+    )
+    if has_threads:
         document.findings.append("a thread in each cell")
-    stamps = (turn.stamp for thread in found for turn in thread if turn.stamp)
-    order = times.date_order(stamps, document.options.date_order)
-    for (id, ticket), thread in zip(tickets, found, strict=True):
-        meta = ticket.meta
-        opening = as_text(meta.get(columns.opening or ""))
-        messages = [] if opening == ticket.text else turns.messages(thread, document, order)
-        if messages:
-            # Some helpdesks put the newest comment first.
-            first, last = messages[0].sent, messages[-1].sent
-            if first and last and times.comparable(first) > times.comparable(last):
-                messages.reverse()
-            meta |= {columns.speaker: ticket.speaker} if columns.speaker and ticket.speaker else {}
-            meta |= {columns.time: ticket.sent.isoformat()} if columns.time and ticket.sent else {}
-        if not messages:
-            # Beside a description, the row's speaker and time are those of the description.
-            is_reply = opening not in ticket.text
-            messages = [Message(None, ticket.text) if is_reply else replace(ticket, meta={})]
-        if opening not in ticket.text:
-            messages.insert(0, replace(ticket, text=opening, meta={}))
-        for message in messages:
-            message.skip = clutter(message.text)
-        with at(ticket.place or "a row"):
-            yield from conversation(messages, id, meta)
+    stamps = (turn.stamp for thread in threads() for turn in thread if turn.stamp)
+    order = times.date_order(stamps if has_threads else (), document.options.date_order)
+    for id, ticket in tickets:
+        with document.record():
+            thread = _turns(ticket.text, document) if has_threads else []
+            messages, meta = _messages(ticket, thread, order, columns, document)
+            with at(ticket.place or "a row"):
+                yield from conversation(messages, id, meta)
+
+
+def _messages(
+    ticket: Message, thread: list[turns.Turn], order: str, columns: Columns, document: Document
+) -> tuple[list[Message], dict[str, Any]]:
+    """A row's other columns describe the ticket, so they become the conversation's `meta`."""
+    meta = ticket.meta
+    opening = as_text(meta.get(columns.opening or ""))
+    messages = [] if opening == ticket.text else turns.messages(thread, document, order)
+    if messages:
+        # Some helpdesks put the newest comment first.
+        first, last = messages[0].sent, messages[-1].sent
+        if first and last and times.comparable(first) > times.comparable(last):
+            messages.reverse()
+        meta |= {columns.speaker: ticket.speaker} if columns.speaker and ticket.speaker else {}
+        meta |= {columns.time: ticket.sent.isoformat()} if columns.time and ticket.sent else {}
+    if not messages:
+        # Beside a description, the row's speaker and time are those of the description.
+        is_reply = opening not in ticket.text
+        messages = [Message(None, ticket.text) if is_reply else replace(ticket, meta={})]
+    if opening not in ticket.text:
+        messages.insert(0, replace(ticket, text=opening, meta={}))
+    for message in messages:
+        message.skip = clutter(message.text)
+    return messages, meta
 
 
 def _turns(text: str, document: Document) -> list[turns.Turn]:
