@@ -4,6 +4,7 @@ from emoflow.core.errors import InputError, shown
 
 NEUTRAL = "neutral"
 EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness", "surprise")
+NEGATIVE = ("anger", "disgust", "fear", "sadness")
 LABELS = (NEUTRAL, *EMOTIONS)
 
 _SPELLINGS = {label: label for label in LABELS} | {

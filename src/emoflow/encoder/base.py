@@ -43,22 +43,22 @@ def locate(base: Base) -> Path:
 def _fetch(name: str, revision: str | None) -> Path:
     folder = Path(name)
     if not folder.is_dir() and not folder.is_absolute():
-        folder = _download(name, revision)
+        folder, *_ = [download(name, revision, file).parent for file in _FILES]
     for file in _FILES:
         if not (folder / file).is_file():
             raise ModelError(f"{folder / file} is missing; a base model needs {', '.join(_FILES)}")
     return folder
 
 
-def _download(name: str, revision: str | None) -> Path:
+def download(name: str, revision: str | None, file: str) -> Path:
+    """A file of a model on the Hub. One at a given commit is fetched only once."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
 
     try:
-        paths = [hf_hub_download(name, file, revision=revision) for file in _FILES]
+        return Path(hf_hub_download(name, file, revision=revision))
     except Exception as error:  # The Hub's client lets its transport's own errors through.
         raise ModelError(
             f"could not download {name} from the Hugging Face Hub ({first_line(error)});"
             " check the name and the connection, which only the first run needs"
         ) from error
-    return Path(paths[0]).parent

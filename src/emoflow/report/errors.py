@@ -22,7 +22,7 @@ def to_html(system: Judged, name: str) -> str:
         for gold, answer in zip(system.gold, system.found.answers, strict=True)
     ]
     views.sort(key=lambda view: -sum(map(len, view["notes"].values())))
-    return page.of_views(views, "errors.js")
+    return page.of_views(views, "errors")
 
 
 def _view(gold: Analysis, answer: Answer, name: str, has_spans: bool) -> dict[str, Any]:

@@ -33,12 +33,14 @@ def to_html(analyses: Result | Iterable[Result]) -> str:
     return of_views([view(analysis) for analysis in each])
 
 
-def of_views(views: list[dict[str, Any]], *more_scripts: str) -> str:
-    # Users' text reaches the page only as JSON with no "<" in it, and the script sets it as text.
-    data = json.dumps(views, separators=(",", ":"))
-    scripts = [ASSETS / name for name in (*_SCRIPTS, *more_scripts)]
+def of_views(views: list[dict[str, Any]], addition: str | None = None, **more: object) -> str:
+    """`addition` names a script and a style sheet that add to the page; `more` is their data."""
+    scripts = [ASSETS / name for name in _SCRIPTS]
     styles = [ASSETS / "report.css"]
-    return assemble(ASSETS / "report.html", styles, scripts, data=data.replace("<", "\\u003c"))
+    if addition:
+        scripts.append(ASSETS / f"{addition}.js")
+        styles.append(ASSETS / f"{addition}.css")
+    return assemble(ASSETS / "report.html", styles, scripts, data=_inert(views), more=_inert(more))
 
 
 def assemble(page: Path, styles: Iterable[Path], scripts: Iterable[Path], **values: str) -> str:
@@ -47,6 +49,19 @@ def assemble(page: Path, styles: Iterable[Path], scripts: Iterable[Path], **valu
     return Template(_read(page)).substitute(
         style=style, style_hash=_hash(style), script=script, script_hash=_hash(script), **values
     )
+
+
+def hashes() -> dict[str, str]:
+    """What the policy of a page must allow, to show the report in a frame."""
+    return {
+        "report_style_hash": _hash(_read(ASSETS / "report.css")),
+        "report_script_hash": _hash("".join(_read(ASSETS / name) for name in _SCRIPTS)),
+    }
+
+
+def _inert(data: object) -> str:
+    # Users' text reaches the page only as JSON with no "<" in it, and the script sets it as text.
+    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
 
 
 def write(

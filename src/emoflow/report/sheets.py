@@ -6,11 +6,13 @@ import json
 import logging
 import re
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any, TextIO
 
 from emoflow.core.errors import InputError
 from emoflow.core.failure import Result
 from emoflow.report.rows import COLUMNS, to_rows
+from emoflow.scratch import Shelf
 
 log = logging.getLogger(__name__)
 
@@ -23,14 +25,23 @@ _WIDE = ("cause_words", "emotion_text", "cause_text")
 
 
 def write_csv(analyses: Iterable[Result], out: TextIO) -> None:
-    """Text that a spreadsheet would take for a formula gets an apostrophe before it."""
-    rows = _table(analyses)
+    """The rows wait on a shelf, since the header names the columns of them all."""
+    rows: Shelf[dict[str, Any]] = Shelf()
+    header = dict.fromkeys(COLUMNS)
+    for row in (row for analysis in analyses for row in to_rows(analysis)):
+        rows.append(row)
+        header |= dict.fromkeys(row)
+    write_table(chain([list(header)], ([row.get(key) for key in header] for row in rows)), out)
+
+
+def write_table(rows: Iterable[Iterable[Any]], out: TextIO) -> None:
+    """As CSV. Text that a spreadsheet would take for a formula gets an apostrophe before it."""
     if out.seekable():
         # Without this mark Excel reads a file in the system's code page.
         out.write("\ufeff")
     csv.writer(out).writerows(
         [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
-        for row in rows
+        for row in (map(_cell, row) for row in rows)
     )
 
 

@@ -1,0 +1,1 @@
+"""What causes which emotion across many conversations."""

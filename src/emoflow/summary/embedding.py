@@ -1,0 +1,52 @@
+"""Phrases as vectors, from the MiniLM sentence encoder on ONNX Runtime."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+from tqdm import tqdm
+
+from emoflow.chat.pool import in_order
+from emoflow.encoder import base, runtime
+from emoflow.encoder.network import Floats
+
+# The ONNX export of sentence-transformers/all-MiniLM-L6-v2, under Apache-2.0.
+MODEL = "Xenova/all-MiniLM-L6-v2"
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+WIDTH = 384
+_MOST_TOKENS = 64
+_BATCH = 32
+
+
+def embed(phrases: Sequence[str]) -> Floats:
+    """[phrase, width], each of length 1."""
+    vectors = np.empty((len(phrases), WIDTH), np.float32)
+    if not phrases:
+        return vectors
+    tokenizer = Tokenizer.from_file(str(_file("tokenizer.json")))
+    tokenizer.enable_truncation(_MOST_TOKENS)
+    tokenizer.enable_padding()
+    session = runtime.session(_file("onnx/model.onnx"))
+
+    def read(batch: list[int]) -> int:
+        encoded = tokenizer.encode_batch([phrases[position] for position in batch])
+        ids = np.array([each.ids for each in encoded], np.int64)
+        mask = np.array([each.attention_mask for each in encoded], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        summed = (session.run(None, inputs)[0] * mask[..., None]).sum(axis=1)
+        vectors[batch] = summed / np.linalg.norm(summed, axis=1, keepdims=True)
+        return len(batch)
+
+    # By length, so that little of a batch is padding.
+    lengths = [len(tokenizer.encode(phrase)) for phrase in phrases]
+    order = sorted(range(len(phrases)), key=lengths.__getitem__)
+    batches = (order[start : start + _BATCH] for start in range(0, len(order), _BATCH))
+    with tqdm(total=len(phrases), unit=" phrases", delay=2, leave=False, disable=None) as bar:
+        for done in in_order(read, batches, runtime.core_count()):
+            bar.update(done)
+    return vectors
+
+
+def _file(name: str) -> Path:
+    return base.download(MODEL, _REVISION, name)
