@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
 import time
@@ -54,3 +55,11 @@ def one_conversation(size: int) -> emoflow.Conversation:
     turns = (u for c in emoflow.read("ecf-natural:train") for u in c.utterances)
     utterances = [{"speaker": u.speaker, "text": u.text} for u in islice(cycle(turns), size)]
     return emoflow.from_record({"utterances": utterances})
+
+
+def dialogues(count: int) -> list[emoflow.Conversation]:
+    """XDailyDialog's English ones, of about eight turns. Shuffled, and repeated if need be."""
+    every = list(emoflow.read("xdailydialog-en:train"))
+    random.Random(0).shuffle(every)
+    turns = ([{"speaker": u.speaker, "text": u.text} for u in c.utterances] for c in cycle(every))
+    return [emoflow.from_record({"id": n, "utterances": next(turns)}) for n in range(count)]

@@ -6,7 +6,14 @@ from emoflow.core.errors import ModelError
 
 _TRAIN = ("torch", "transformers", "peft", "tomli_w")
 _MEDIA = ("av", "PIL", "pooch", "silero_vad", "sklearn", "swift_f0", "torch", "transformers")
-_MODULES = {"train": _TRAIN, "llm": (*_TRAIN, "trl"), "media": _MEDIA, "vllm": ("vllm",)}
+_MODULES = {
+    "train": _TRAIN,
+    "llm": (*_TRAIN, "trl"),
+    "media": _MEDIA,
+    "vllm": ("vllm",),
+    "ray": ("ray", "pandas"),
+    "serve": ("fastapi", "fastapi_offline", "prometheus_client", "python_multipart", "uvicorn"),
+}
 
 
 def require(extra: str, job: str, *modules: str) -> None:

@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 import platformdirs
 
@@ -28,6 +29,11 @@ def folder_sha256(folder: Path) -> str:
     if not files:
         raise ModelError(f"{folder} has no .safetensors weights; give a whole model folder")
     return hashlib.sha256("".join(map(sha256, files)).encode()).hexdigest()
+
+
+def text_file(path: Path) -> TextIO:
+    # Half of an emoji cannot be written as UTF-8; its backslash form is also its JSON form.
+    return path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
 
 
 def flush(path: Path) -> None:

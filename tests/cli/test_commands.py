@@ -69,7 +69,7 @@ def test_a_closed_pipe_is_quiet(saved):
 def test_bad_input_is_one_line_and_spares_the_output(cli, saved, tmp_path, content):
     bad = tmp_path / "absent" if content is None else saved(content)
     output = saved("precious", "out/kept.jsonl")
-    result = cli("analyze", bad, PARCEL, "-o", output)
+    result = cli("analyze", bad, "-o", output)
     assert (result.status, result.out, result.err.count("\n")) == (1, "", 1)
     assert result.err.startswith(f"emoflow: error: {bad}: ")
     assert [file.read_text() for file in output.parent.iterdir()] == ["precious"]

@@ -2,39 +2,24 @@
 
 import argparse
 import logging
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from contextlib import closing
-from functools import cache, partial
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TextIO
-
-from tqdm import tqdm
 
 from emoflow import api
-from emoflow.cli import inputs, llm, media, output
+from emoflow.batch import journal, outputs
+from emoflow.cli import inputs, media, model, output
 from emoflow.cli.errors import WrongCallError
-from emoflow.cli.values import share
-from emoflow.core.analyzer import Analyzer
+from emoflow.cli.job import WRITERS, Job
+from emoflow.cli.values import count
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import ModelError
-from emoflow.core.failure import Failure, Result
-from emoflow.core.given import with_emotions
-from emoflow.formats import records
-from emoflow.formats.benchmarks import semeval
-from emoflow.report import page, sheets, terminal
+from emoflow.core.errors import EmoflowError
+from emoflow.core.failure import Result
+from emoflow.extras import require
 
 log = logging.getLogger(__name__)
 
-Writer = Callable[[Iterable[Result], TextIO], None]
-
-_WRITERS: dict[str, Writer] = {
-    "text": terminal.write,
-    "jsonl": records.write,
-    "csv": sheets.write_csv,
-    "xlsx": sheets.write_xlsx,
-    "html": page.write,
-    "semeval": semeval.write,
-}
+_SHARDS = "shards of records"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,108 +27,89 @@ def configure(parser: argparse.ArgumentParser) -> None:
     output.configure(parser)
     parser.add_argument(
         "--format",
-        choices=_WRITERS,
+        choices=WRITERS,
         help="default: by the ending of -o (.json is semeval), else text",
     )
-    parser.add_argument(
-        "--model",
-        default=api.DEFAULT_MODEL,
-        metavar="NAME|DIR|URL",
-        help="a packaged model, a model folder, or an LLM's server (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--min-confidence",
-        type=share,
-        metavar="X",
-        help="report only what is at least this sure, from 0 to 1 (default: the model's own)",
-    )
+    model.configure(parser)
     parser.add_argument(
         "--gold-emotions",
         action="store_true",
         help="keep the input's own emotions, and find only their causes",
-    )
-    parser.add_argument(
-        "--device",
-        choices=("auto", "cpu"),
-        default="auto",
-        help="auto uses a GPU where there is one",
     )
     either = parser.add_mutually_exclusive_group()
     media.configure(either, "for the report to play")
     either.add_argument(
         "--no-audio", action="store_true", help="leave a recording's sound out of the report"
     )
-    llm.configure(parser)
+    group = parser.add_argument_group("long runs")
+    group.add_argument(
+        "--resume", action="store_true", help="go on from a stopped run with the same -o"
+    )
+    group.add_argument(
+        "--ray",
+        metavar="ADDRESS",
+        help="run on a Ray cluster: auto, HOST:PORT or local. With no ending, -o is a folder",
+    )
+    group.add_argument(
+        "--workers", type=count, metavar="N", help="on Ray (default: one for each core)"
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
-    format = arguments.format or output.format_by_ending(arguments.output, _WRITERS) or "text"
+    format = _format(arguments)
+    _check(arguments, format)
+    job, path = Job(arguments), arguments.output
+    with ExitStack() as stack:
+        if format == _SHARDS or output.is_file(path):
+            kept = stack.enter_context(journal.beside(path, resume=arguments.resume))
+            conversations, write = job.read(format, kept.transcript)
+
+            def work(left: Iterable[Conversation], count: int) -> Iterable[Result]:
+                return stack.enter_context(closing(job.work(left, count)))
+
+            results = kept.results(conversations, job.model.name, work)
+            if format == _SHARDS:
+                outputs.write_shards(results, path, is_complete=not job.lacks)
+            else:
+                with output.opened(path, is_complete=not job.lacks) as out:
+                    write(results, out)
+        else:
+            out = stack.enter_context(output.opened(path))
+            if format == "xlsx" and out.isatty():
+                raise WrongCallError("a workbook cannot go to the terminal; name a file with -o")
+            conversations, write = job.read(format)
+            _ = job.model
+            # Results that reach the terminal are their own progress, and a bar would garble them.
+            each = job.work(conversations, len(conversations), has_bar=not out.isatty())
+            write(stack.enter_context(closing(each)), out)
+    if path:
+        log.info("wrote %s as %s", path, format)
+    if job.lacks:
+        raise EmoflowError("; ".join(job.lacks))
+
+
+def _format(arguments: argparse.Namespace) -> str:
+    path: Path | None = arguments.output
+    format: str | None = arguments.format or output.format_by_ending(path, WRITERS)
+    is_folder = path and (path.is_dir() or (output.is_file(path) and not path.suffix))
+    if arguments.ray and is_folder and format in (None, "jsonl"):
+        return _SHARDS
+    return format or "text"
+
+
+def _check(arguments: argparse.Namespace, format: str) -> None:
     output.check_not_an_input(arguments.output, arguments.inputs)
-    settings = llm.keywords(arguments)
     if (arguments.media or arguments.no_audio) and format != "html":
         raise WrongCallError(
             "--media and --no-audio are for the report; write one with -o FILE.html"
         )
-    given = inputs.read(arguments)
-
-    @cache
-    def model() -> Analyzer:
-        keys = ("device", "min_confidence", "gold_emotions")
-        return api.load(arguments.model, **{k: getattr(arguments, k) for k in keys}, **settings)
-
-    failures: list[str] = []
-    with output.opened(arguments.output) as out:
-        if format == "xlsx" and out.isatty():
-            raise WrongCallError("a workbook cannot go to the terminal; name a file with -o")
-        if given.recordings:
-            # A model that cannot be loaded must not cost a transcription.
-            model()
-        conversations = given.conversations()
-        if arguments.gold_emotions:
-            conversations = list(map(with_emotions, conversations))
-        write = _writer(format, arguments, conversations, given.recordings)
-        has_cues = any(u.cues for c in conversations for u in c.utterances)
-        if (given.recordings or has_cues) and not api.is_llm(arguments.model):
-            log.info("%s reads the words only; an LLM also reads `cues`", arguments.model)
-        # Results that reach the terminal are their own progress, and a bar would garble them.
-        with (
-            closing(_noting(failures, model().analyze(conversations))) as results,
-            tqdm(
-                results,
-                total=len(conversations),
-                unit=" conversations",
-                delay=2,
-                leave=False,
-                disable=out.isatty() or None,
-            ) as analyses,
-        ):
-            write(analyses, out)
-    if arguments.output:
-        log.info("wrote %s as %s", arguments.output, format)
-    if failures:
-        raise ModelError(
-            f"{len(failures):,} of {len(conversations):,} conversations were not analysed;"
-            " the warnings above say why"
-        )
-
-
-def _writer(
-    format: str,
-    arguments: argparse.Namespace,
-    conversations: Sequence[Conversation],
-    recordings: Mapping[str | None, Path],
-) -> Writer:
-    if format != "html" or arguments.no_audio or not (arguments.media or recordings):
-        return _WRITERS[format]
-    media_of = media.finder(arguments, conversations, recordings)
-
-    from emoflow.media.playback import sounds
-
-    return partial(page.write, sounds=lambda result: sounds(result, media_of(result)))
-
-
-def _noting(failures: list[str], results: Iterable[Result]) -> Generator[Result]:
-    for result in results:
-        if isinstance(result, Failure):
-            failures.append(result.id)
-        yield result
+    if arguments.resume and not (format == _SHARDS or output.is_file(arguments.output)):
+        raise WrongCallError("--resume goes on from a run that wrote a file; name it with -o")
+    if arguments.workers and not arguments.ray:
+        raise WrongCallError("--workers is for --ray; without it, every core is used already")
+    if arguments.ray:
+        if api.is_url(arguments.model):
+            raise WrongCallError("--ray cannot speed up a server; raise --concurrency")
+        require("ray", "--ray")
+    if format == _SHARDS:
+        outputs.check_shard_folder(arguments.output)

@@ -6,6 +6,7 @@ from emoflow.cli import inputs, output
 from emoflow.core import review
 from emoflow.core.errors import InputError
 from emoflow.formats import records
+from emoflow.scratch import Shelf
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +25,7 @@ def run(arguments: argparse.Namespace) -> None:
     with output.opened(arguments.output) as out:
         conversations = given.conversations()
         if arguments.reviewed:
-            conversations = list(filter(review.is_approved, conversations))
+            conversations = Shelf(filter(review.is_approved, conversations))
             if not conversations:
                 raise InputError("no conversation has been reviewed; run `emoflow review` first")
         records.write(conversations, out)

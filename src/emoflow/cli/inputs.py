@@ -1,18 +1,21 @@
 """The inputs of `analyze`, `convert` and `cues`, and the flags that say how to read them."""
 
 import argparse
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from tqdm import tqdm
 
 from emoflow.cli.errors import WrongCallError
 from emoflow.cli.values import assignment, count, silence
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, at, shown
 from emoflow.datasets import splits
 from emoflow.formats import table
 from emoflow.formats.options import DATE_ORDERS, GAP, ReadOptions
 from emoflow.media import listening
+from emoflow.scratch import Shelf, Tally
 
 _COLUMNS = {
     "text": "what was said",
@@ -74,20 +77,36 @@ class Inputs(NamedTuple):
     opened: Sequence[tuple[str, Iterable[Conversation]]]
     recordings: Mapping[str | None, Path]
     """By their conversations' source."""
+    options: ReadOptions
 
-    def conversations(self) -> list[Conversation]:
-        """Any recordings are transcribed now."""
-        return _once_each(self.opened)
+    def conversations(
+        self, prepare: Callable[[Conversation], Conversation] | None = None
+    ) -> Shelf[Conversation]:
+        """All the input, so that its faults are known before any work. Recordings are heard now."""
+        shelf: Shelf[Conversation] = Shelf()
+        every = _once_each(self.opened, self.options)
+        for found in tqdm(
+            every, "reading", unit=" conversations", delay=2, leave=False, disable=None
+        ):
+            with self.options.apart():
+                ready = prepare(found) if prepare else found
+                with at(f"{found.source}: conversation {shown(found.id)}"):
+                    shelf.append(ready)
+        return shelf
 
 
-def read(arguments: argparse.Namespace) -> Inputs:
-    """All the input, so that a fault anywhere in it is found before any work is done."""
+def read(
+    arguments: argparse.Namespace,
+    on_fault: Callable[[InputError], None] | None = None,
+    memory: listening.Memory = listening.afresh,
+) -> Inputs:
     options = ReadOptions(
         format=arguments.input_format,
         gap=arguments.gap,
         date_order=arguments.date_order,
         speaker_roles=dict(given.rsplit("=", 1) for given in arguments.speaker_role),
         announce=True,
+        on_fault=on_fault,
         **{f"{job}_column": getattr(arguments, f"{job}_column") for job in _COLUMNS},
     )
     given = {key: getattr(arguments, key) for key in ("speakers", "rttm", "language", "whisper")}
@@ -98,23 +117,40 @@ def read(arguments: argparse.Namespace) -> Inputs:
         if given[key] and not recordings:
             raise WrongCallError(f"--{key} is for a recording, and no input is one; leave it out")
     opened = [
-        (name, listening.read(paths, options, how) if paths else list(splits.load(name, options)))
+        (name, listening.read(paths, options, how, memory) if paths else _later(name, options))
         for name, paths in found
     ]
-    return Inputs(opened, recordings)
+    if recordings:
+        # A fault in a transcript must not wait for hours of transcription.
+        for position, (name, paths) in enumerate(found):
+            if not paths:
+                opened[position] = name, iter(Shelf(opened[position][1]))
+    return Inputs(opened, recordings, options)
 
 
-def distinct(names: Iterable[str], options: ReadOptions | None = None) -> list[Conversation]:
-    return _once_each((name, splits.load(name, options)) for name in names)
+def each(names: Iterable[str], options: ReadOptions) -> Iterator[Conversation]:
+    return _once_each(((name, _later(name, options)) for name in names), options)
 
 
-def _once_each(opened: Iterable[tuple[str, Iterable[Conversation]]]) -> list[Conversation]:
-    conversations: dict[tuple[str | None, str], Conversation] = {}
+def distinct(names: Iterable[str]) -> list[Conversation]:
+    return list(each(names, ReadOptions()))
+
+
+def _later(name: str, options: ReadOptions) -> Iterator[Conversation]:
+    with options.apart():
+        yield from splits.load(name, options)
+
+
+def _once_each(
+    opened: Iterable[tuple[str, Iterable[Conversation]]], options: ReadOptions
+) -> Iterator[Conversation]:
+    seen = Tally()
     for name, own in opened:
         for found in own:
-            if conversations.setdefault((found.source, found.id), found) is not found:
-                raise InputError(
-                    f"{name}: conversation {shown(found.id)} of {found.source} was already read;"
-                    " give each one once"
-                )
-    return list(conversations.values())
+            with options.apart():
+                if seen.add(found.source, found.id)[1] > 1:
+                    raise InputError(
+                        f"{name}: conversation {shown(found.id)} of {found.source} was already"
+                        " read; give each one once"
+                    )
+                yield found

@@ -5,12 +5,28 @@ import io
 import logging
 import os
 import signal
+import sqlite3
 import sys
 from collections.abc import Sequence
 
-from emoflow import __version__
-from emoflow.cli import analyze, convert, cues, data, evaluate, plot, review, traces, train, verl
-from emoflow.cli.errors import WrongCallError
+from tqdm import tqdm
+
+from emoflow import __version__, notes
+from emoflow.cli import (
+    analyze,
+    convert,
+    cues,
+    data,
+    evaluate,
+    plot,
+    review,
+    serve,
+    summarize,
+    traces,
+    train,
+    verl,
+)
+from emoflow.cli.errors import ReportedError, WrongCallError
 from emoflow.core.errors import EmoflowError
 from emoflow.report.console import inert
 
@@ -18,6 +34,8 @@ log = logging.getLogger("emoflow")
 
 _COMMANDS = {
     "analyze": analyze,
+    "summarize": summarize,
+    "serve": serve,
     "convert": convert,
     "cues": cues,
     "evaluate": evaluate,
@@ -31,6 +49,11 @@ _COMMANDS = {
 _REFUSED, _WRONG_CALL, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
 
 
+class _AboveBars(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tqdm.write(self.format(record), file=sys.stderr)
+
+
 class _OneLine(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         level = f"{record.levelname.lower()}: " if record.levelno > logging.INFO else ""
@@ -39,7 +62,8 @@ class _OneLine(logging.Formatter):
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
-    handler = logging.StreamHandler()
+    handler = _AboveBars()
+    handler.addFilter(notes.divert)
     handler.setFormatter(_OneLine())
     log.handlers = [handler]
     log.setLevel(logging.INFO)
@@ -47,12 +71,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # As an exception, so that a stopped run removes its unfinished files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    return _status(arguments)
+
+
+def _status(arguments: argparse.Namespace) -> int:
     try:
         arguments.run(arguments)
         sys.stdout.flush()
     except WrongCallError as error:
         log.error("%s", error)
         return _WRONG_CALL
+    except ReportedError:
+        return _REFUSED
+    except sqlite3.Error as error:
+        log.error("a working file: %s; check the free space in TMPDIR and beside the output", error)
+        return _REFUSED
     except EmoflowError as error:
         log.error("%s", error)
         return _REFUSED

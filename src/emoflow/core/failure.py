@@ -1,6 +1,6 @@
 """A conversation that a model could not analyse. It must never pass for one with no emotions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import NoReturn, TypeAlias
 
 from emoflow.core.conversation import Analysis, Conversation
@@ -43,3 +43,10 @@ def failed(conversation: Conversation, model: str, reason: str) -> Failure:
         ),
         error=reason,
     )
+
+
+def as_result(record: Conversation) -> Result:
+    """A result that was read back from its record."""
+    if isinstance(record, Analysis):
+        return record
+    return Failure(**{field.name: getattr(record, field.name) for field in fields(record)})

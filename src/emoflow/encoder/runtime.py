@@ -2,13 +2,14 @@
 
 import logging
 import os
+import threading
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from emoflow.core.errors import ModelError, first_line
+from emoflow.core.errors import ModelError, first_line, shown
 from emoflow.encoder.base import TOKENIZER_FILE
 from emoflow.encoder.cache import LINK_GRAPH, READ_GRAPH, prepared
 from emoflow.encoder.manifest import ModelFolder
@@ -18,6 +19,8 @@ from emoflow.encoder.pieces import Vocabulary
 from emoflow.encoder.windows import Window
 
 log = logging.getLogger(__name__)
+
+THREADS = "EMOFLOW_THREADS"
 
 _CPU = "CPUExecutionProvider"
 _GPUS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
@@ -38,9 +41,13 @@ class OnnxNetwork:
                 " delete that folder to have it rebuilt"
             ) from error
         self.provider: str = self._read.get_providers()[0]
+        # Callers on many threads, as in the service, take turns: each busy one holds its memory.
+        self._turns = threading.Semaphore(core_count())
 
     def read(self, window: Window) -> Reading:
-        return Reading(*self._read.run(None, {"ids": window.ids, "pooling": window.pooling()}))
+        with self._turns:
+            inputs = {"ids": window.ids, "pooling": window.pooling()}
+            return Reading(*self._read.run(None, inputs))
 
     def link(self, as_emotion: Floats, as_cause: Floats, relations: NDArray[np.int64]) -> Links:
         inputs = {"as_emotion": as_emotion, "as_cause": as_cause, "relations": relations}
@@ -66,6 +73,10 @@ def load(model: ModelFolder, *, use_gpu: bool = True) -> EncoderModel:
 
 def core_count() -> int:
     """The cores that this process may use."""
+    if given := os.environ.get(THREADS):
+        if not (given.isdecimal() and int(given)):
+            raise ModelError(f"{THREADS} is {shown(given)}; give a whole number from 1")
+        return int(given)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -1,0 +1,96 @@
+"""A model on a Ray cluster, as an Analyzer. Only the driver needs the input and the output."""
+
+import logging
+import os
+import pickle
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import pyarrow
+
+from emoflow import api, notes
+from emoflow.batch.ray_session import connected
+from emoflow.core.conversation import Conversation
+from emoflow.core.errors import ModelError
+from emoflow.core.failure import Result
+from emoflow.encoder.runtime import THREADS
+
+log = logging.getLogger(__name__)
+
+# What a killed worker loses. Larger parcels would leave cores idle at the end of a run.
+_PARCEL_CONVERSATIONS = 32
+
+
+@dataclass(frozen=True)
+class Cluster:
+    address: str
+    name: str
+    """The model's, as the driver loaded it. Every worker must find the same."""
+    keywords: Mapping[str, Any]
+    """For `api.load`."""
+    workers: int | None = None
+
+    def analyze(self, conversations: Iterable[Conversation]) -> Iterator[Result]:
+        with connected(self.address) as ray:
+            cores = int(ray.cluster_resources().get("CPU", 0))
+            if not 0 < (workers := self.workers or cores) <= cores:
+                raise ModelError(
+                    f"the cluster has {cores} cores, and each worker needs one;"
+                    " add nodes, or lower --workers"
+                )
+            log.info("Ray workers: %d", workers)
+            parcels = [ray.put(parcel) for parcel in _parcels(iter(conversations))]
+            done = ray.data.from_arrow_refs(parcels).map_batches(
+                _Worker,
+                fn_constructor_args=(self.name, self.keywords),
+                batch_size=None,
+                batch_format="pyarrow",
+                compute=ray.data.ActorPoolStrategy(size=min(workers, len(parcels))),
+                num_cpus=1,
+            )
+            warned = set()
+            for batch in done.iter_batches(batch_size=None, batch_format="pyarrow"):
+                for packed in batch["parcel"].to_pylist():
+                    results, warnings, error = pickle.loads(packed)
+                    if error:
+                        raise ModelError(f"on a Ray worker: {error}")
+                    for warning in warnings:
+                        # Each parcel of a source would repeat it, with another conversation's id.
+                        if (source := warning.partition(": conversation ")[0]) not in warned:
+                            warned.add(source)
+                            log.warning("%s", warning)
+                    yield from results
+
+
+class _Worker:
+    def __init__(self, name: str, keywords: Mapping[str, Any]) -> None:
+        os.environ[THREADS] = "1"
+        handler = logging.StreamHandler()
+        handler.addFilter(notes.divert)
+        logging.getLogger("emoflow").addHandler(handler)
+        # A worker that raised here would be started again, with the reason lost in Ray's logs.
+        self._error = None
+        try:
+            self._model = api.load(**keywords)
+        except ModelError as error:
+            self._error = str(error)
+        else:
+            if self._model.name != name:
+                self._error = f"the model is {self._model.name}, not {name}; install the same"
+
+    def __call__(self, batch: pyarrow.Table) -> pyarrow.Table:
+        given = (c for packed in batch["parcel"].to_pylist() for c in pickle.loads(packed))
+        with notes.taken() as warnings:
+            results = [] if self._error else list(self._model.analyze(given))
+        return _packed((results, warnings, self._error))
+
+
+def _parcels(conversations: Iterator[Conversation]) -> Iterator[pyarrow.Table]:
+    while parcel := list(islice(conversations, _PARCEL_CONVERSATIONS)):
+        yield _packed(parcel)
+
+
+def _packed(value: object) -> pyarrow.Table:
+    return pyarrow.table({"parcel": pyarrow.array([pickle.dumps(value)], pyarrow.large_binary())})

@@ -1,0 +1,132 @@
+"""What a run has finished, kept beside its output until that is written.
+
+A result is found by a digest of its conversation and the model, and depends on nothing else. So a
+resumed run gives what an unbroken one would, even where the input changed in between.
+"""
+
+import hashlib
+import json
+import logging
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from emoflow import __version__
+from emoflow.core.conversation import Conversation
+from emoflow.core.errors import InputError
+from emoflow.core.failure import Failure, Result, as_result
+from emoflow.core.record import from_record, to_record
+from emoflow.scratch import Shelf
+
+log = logging.getLogger(__name__)
+
+VERSION = 1
+
+Work = Callable[[Iterable[Conversation], int], Iterable[Result]]
+"""From the conversations that are left to do, and their number, their results in order."""
+
+
+class Journal:
+    def __init__(self, output: Path, *, resume: bool) -> None:
+        # Hidden, so that it is not taken for input where the output lies in an input's folder.
+        target = output.resolve()
+        self.path = target.with_name(f".{target.name}.resume")
+        self._resume = resume
+        if resume and not self.path.exists():
+            log.info("no stopped run was found for %s, so this one starts at the beginning", output)
+        try:
+            self.path.touch(0o600)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(output)) from None
+        self._file = sqlite3.connect(self.path, timeout=0, isolation_level=None)
+        try:
+            self._take()
+        except BaseException:
+            self._file.close()
+            raise
+
+    def _take(self) -> None:
+        try:
+            self._file.executescript(
+                "PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL"
+            )
+            (version,) = self._file.execute("PRAGMA user_version").fetchone()
+            if version > VERSION:
+                raise InputError(f"{self.path} is from a later emoflow; upgrade, or delete it")
+            self._file.executescript(
+                f"PRAGMA user_version={VERSION};"
+                "CREATE TABLE IF NOT EXISTS records (digest UNIQUE, is_final, record)"
+            )
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise InputError(
+                    f"{self.path} is in use by another run to the same output; end that first"
+                ) from None
+            raise InputError(f"{self.path} cannot be opened ({error}); delete it") from None
+
+    @cached_property
+    def _rows(self) -> sqlite3.Connection:
+        """A stopped run's work is dropped only now, so that a mistaken call costs none of it."""
+        if not self._resume and self._file.execute("DELETE FROM records").rowcount:
+            log.warning("starting anew; --resume would have gone on from the run that was stopped")
+        return self._file
+
+    def results(
+        self, conversations: Shelf[Conversation], model: str, work: Work
+    ) -> Iterator[Result]:
+        """All of the work is done now. A failure of an earlier run is tried again."""
+        digests = Shelf(_digest(model, json.dumps(to_record(c))) for c in conversations)
+        left = Shelf(n for n, digest in enumerate(digests) if not self._has(digest))
+        if len(left) < len(digests):
+            log.info("resuming: %d of %d are done", len(digests) - len(left), len(digests))
+        results = work((conversations[n] for n in left), len(left)) if left else ()
+        for result, position in zip(results, left, strict=True):
+            self._put(digests[position], result)
+        return (as_result(self._get(digest)) for digest in digests)
+
+    def transcript(
+        self, fingerprint: str, hear: Callable[[], Conversation | None]
+    ) -> Conversation | None:
+        digest = _digest(fingerprint)
+        if not self._has(digest):
+            if (found := hear()) is None:
+                return None
+            self._put(digest, found)
+        return self._get(digest)
+
+    def _has(self, digest: bytes) -> bool:
+        query = "SELECT 1 FROM records WHERE digest=? AND is_final"
+        return self._rows.execute(query, (digest,)).fetchone() is not None
+
+    def _get(self, digest: bytes) -> Conversation:
+        query = "SELECT record FROM records WHERE digest=?"
+        return from_record(json.loads(self._rows.execute(query, (digest,)).fetchone()[0]))
+
+    def _put(self, digest: bytes, found: Conversation) -> None:
+        row = (digest, not isinstance(found, Failure), json.dumps(to_record(found)))
+        self._rows.execute("REPLACE INTO records VALUES (?, ?, ?)", row)
+
+    def close(self, *, is_finished: bool) -> None:
+        with closing(self._file):
+            is_empty = self._file.execute("SELECT 1 FROM records LIMIT 1").fetchone() is None
+        if is_finished or is_empty:
+            self.path.unlink()
+        elif "_rows" in vars(self):
+            log.info("the work so far is kept in %s; add --resume to go on", self.path)
+
+
+@contextmanager
+def beside(output: Path, *, resume: bool) -> Iterator[Journal]:
+    """The journal is removed if the block succeeds."""
+    journal, is_finished = Journal(output, resume=resume), False
+    try:
+        yield journal
+        is_finished = True
+    finally:
+        journal.close(is_finished=is_finished)
+
+
+def _digest(*parts: str) -> bytes:
+    return hashlib.sha256(json.dumps([__version__, *parts]).encode()).digest()

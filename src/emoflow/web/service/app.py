@@ -1,0 +1,172 @@
+"""The service's routes."""
+
+import json
+import logging
+import time
+import traceback
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import fastapi
+from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, PlainTextResponse
+from fastapi_offline import FastAPIOffline
+from prometheus_client import generate_latest
+from starlette.requests import ClientDisconnect
+
+from emoflow import __version__, notes
+from emoflow.core.analyzer import Analyzer
+from emoflow.core.errors import InputError, ModelError
+from emoflow.core.record import to_record
+from emoflow.report import page
+from emoflow.web.service import access, body, schema
+from emoflow.web.service.line import Line
+from emoflow.web.service.metrics import Metrics
+
+log = logging.getLogger(__name__)
+
+_ASSETS = Path(__file__).parents[1] / "assets"
+_PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+_CLIENT_LEFT = 499
+
+
+@dataclass(frozen=True)
+class Service:
+    model: Analyzer
+    token: str | None
+    most_bytes: int
+    line: Line
+    metrics: Metrics
+
+    async def answer(self, request: Request, query: schema.Query) -> Response:
+        start = time.monotonic()
+        body.check_declared_size(request, self.most_bytes)
+        try:
+            with self.line.place():
+                data, name = await body.received(request, self.most_bytes)
+                if name and query.name == schema.Query.model_fields["name"].default:
+                    query = query.model_copy(update={"name": name})
+                response = await self.line.run(partial(self._work, data, query), request)
+        except HTTPException:
+            raise
+        except Exception as error:
+            raise _refusal(error) from None
+        self.metrics.requests.labels(200).inc()
+        self.metrics.seconds.observe(time.monotonic() - start)
+        return response
+
+    def _work(self, data: bytes, query: schema.Query) -> Response:
+        # Warnings name the caller's files, columns and ids, so they go to the caller.
+        with notes.taken() as warnings:
+            given = body.conversations(data, query.name, query.options(), self.most_bytes)
+            results = list(self.model.analyze(given))
+        self.metrics.count(results)
+        if query.format == "html":
+            said = json.dumps([warning[:300] for warning in warnings[:3]])
+            return HTMLResponse(page.to_html(results), 200, _PRIVATE | {"Emoflow-Warnings": said})
+        return _json({"records": list(map(to_record, results)), "warnings": warnings})
+
+
+def create(model: Analyzer, token: str | None, most_bytes: int, line: Line) -> FastAPI:
+    service = Service(model, token, most_bytes, line, Metrics(line))
+    front = _front_page(has_token=bool(token), most_bytes=most_bytes)
+
+    guard = access.guard(token)
+
+    # The interactive docs' scripts are served from here too, and ask no validator.
+    app: FastAPI = FastAPIOffline(
+        title="emoflow",
+        version=__version__,
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+    )
+
+    @app.post(
+        "/v1/analyze",
+        dependencies=[Depends(guard)],
+        responses={200: {"model": schema.Answer, "content": {"text/html": {}}}} | schema.refusals(),
+        openapi_extra={"requestBody": schema.BODY},
+    )
+    async def analyze(
+        request: Request, query: Annotated[schema.Query, fastapi.Query()]
+    ) -> Response:
+        """Who felt what, and why: a record for each conversation in the body."""
+        return await service.answer(request, query)
+
+    @app.get("/healthz")
+    async def health() -> schema.Health:
+        """Answers once the model is loaded, however full the queue."""
+        return schema.Health(status="ok", model=model.name)
+
+    @app.get(
+        "/metrics",
+        dependencies=[Depends(guard)],
+        response_class=PlainTextResponse,
+        responses={code: _as_json(own) for code, own in schema.refusals(401, 403).items()},
+    )
+    async def metrics() -> Response:
+        """In Prometheus's text format."""
+        text = generate_latest(service.metrics.registry)
+        return Response(text, media_type="text/plain; version=0.0.4")
+
+    @app.get("/", include_in_schema=False)
+    async def index() -> Response:
+        policy = {"Content-Security-Policy": "frame-ancestors 'none'"}
+        return HTMLResponse(front, 200, _PRIVATE | policy)
+
+    @app.exception_handler(HTTPException)
+    @app.exception_handler(RequestValidationError)
+    async def refused(request: Request, error: Exception) -> Response:
+        refusal = error if isinstance(error, HTTPException) else _refusal(error)
+        if request.method == "POST":
+            service.metrics.requests.labels(refusal.status_code).inc()
+        return _json({"detail": refusal.detail}, refusal.status_code, dict(refusal.headers or {}))
+
+    return app
+
+
+def _as_json(described: dict[str, object]) -> dict[str, object]:
+    """FastAPI would give a refusal the type of the route's answer."""
+    shape = {"$ref": "#/components/schemas/Refusal"}
+    return {
+        "description": described["description"],
+        "content": {"application/json": {"schema": shape}},
+    }
+
+
+def _refusal(error: Exception) -> HTTPException:
+    match error:
+        case InputError():
+            return HTTPException(422, str(error))
+        case RequestValidationError():
+            faults = (f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
+            return HTTPException(422, "; ".join(faults))
+        case ModelError():
+            return HTTPException(502, str(error))
+        case ClientDisconnect():
+            return HTTPException(_CLIENT_LEFT, "the client left")
+    # Where, but not what: an error's own message may quote the conversation.
+    frames = (
+        f"{Path(f.filename).name}:{f.lineno}" for f in traceback.extract_tb(error.__traceback__)
+    )
+    log.error("a request failed with %s at %s", type(error).__name__, " > ".join(frames))
+    return HTTPException(500, "emoflow failed on this request; the service's log says where")
+
+
+def _json(content: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    # In ASCII, which can also spell half of an emoji.
+    return Response(json.dumps(content), status, _PRIVATE | (headers or {}), "application/json")
+
+
+def _front_page(*, has_token: bool, most_bytes: int) -> str:
+    return page.assemble(
+        _ASSETS / "service.html",
+        [page.ASSETS / "report.css", _ASSETS / "service.css"],
+        [page.ASSETS / "dom.js", _ASSETS / "service.js"],
+        token_state="" if has_token else "hidden",
+        most_bytes=str(most_bytes),
+        **page.hashes(),
+    )
