@@ -47,6 +47,23 @@ def test_bad_files_and_records_are_listed_and_the_rest_is_done(cli, saved, tiny_
     assert all(part in line for part, line in zip(expected, errors, strict=True))
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "status"),
+    [
+        ("notes.txt", b"Some prose.", 0),
+        ("thumbs.db", b"\0\1", 0),
+        ("settings.json", b'{"colour": 1}', 0),
+        ("chat.txt", b"\0\1", 1),
+        ("chat.csv", b"", 1),
+        ("chat.JSON", b"{broken", 1),
+    ],
+)
+def test_a_damaged_file_is_told_from_a_bystander(cli, saved, tiny_model, name, content, status):
+    saved(content, f"in/{name}")
+    result = cli("analyze", saved("Ana: hi", "in/z.txt").parent, "--model", tiny_model)
+    assert (result.status, name in result.err, "Ana: hi" in result.out) == (status, True, True)
+
+
 def test_a_run_that_lacks_results_keeps_each_earlier_output(cli, saved, tiny_model):
     out = saved("precious", "out/o.jsonl")
     for numbers in ([1], [1], [2]):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import emoflow
 from benchmarks import planted
 from emoflow.summary import grouping
-from emoflow.summary.periods import periods
+from emoflow.summary.periods import days_of, periods
 from emoflow.summary.phrases import phrase
 from emoflow.summary.redaction import MASK, Redactor
 from tests.paths import PARCEL
@@ -172,6 +172,12 @@ def test_stock_words_name_no_cause(words, expected):
 def test_the_trends_unit(span, unit):
     found, labels = periods([date(2026, 1, 1) + timedelta(n) for n in range(span)])
     assert (found, labels) == (unit, sorted(labels))
+
+
+def test_dates_in_another_spelling_are_read_or_reported(caplog):
+    assert days_of(["1/2/2026", "13/2/2026"]) == [date(2026, 2, 1), date(2026, 2, 13)]
+    assert days_of(["1/2/2026"]) == [None]
+    assert "no trend" in caplog.text
 
 
 def test_phrases_outside_the_sample_join_their_group(monkeypatch):

@@ -41,6 +41,14 @@ class NoConversationError(InputError):
     """A file holds nothing that emoflow reads. Among a folder's files, it is only reported."""
 
 
+class NoTextError(NoConversationError):
+    """A file is empty, or its bytes are no text."""
+
+
+class NoFormatError(NoConversationError):
+    """A file's text is in no known format."""
+
+
 @dataclass(eq=False)
 class Document:
     name: str
@@ -102,17 +110,17 @@ class Document:
         is_legacy = best is not None and best.encoding == "cp1252"
         if best is None or (is_legacy and best.chaos > _GARBLED):
             place = f"line {self.first_line}: " * (self.first_line > 1)
-            raise NoConversationError(
+            raise NoTextError(
                 f"{place}this is binary data, or text in a rare encoding; save it as UTF-8 text"
             )
         text = _LINE_END.sub("\n", str(best))
         if "\0" in text:
             line = text.count("\n", 0, text.index("\0")) + self.first_line
-            raise NoConversationError(
+            raise NoTextError(
                 f"this is binary data, or damaged text: line {line} has a NUL byte; remove it"
             )
         if not text.strip():
-            raise NoConversationError("there is nothing in it; give a file with a conversation")
+            raise NoTextError("there is nothing in it; give a file with a conversation")
         if is_legacy and _LEGACY not in self.findings:
             self.findings.append(_LEGACY)
         return text

@@ -15,7 +15,7 @@ from emoflow.core.errors import InputError, at, listed, shown
 from emoflow.formats import archives, files, lines, records
 from emoflow.formats.benchmarks import ecf, reccon, semeval
 from emoflow.formats.chats import discord, discord_text, slack, telegram, whatsapp
-from emoflow.formats.document import Document, NoConversationError
+from emoflow.formats.document import Document, NoConversationError, NoFormatError, NoTextError
 from emoflow.formats.finishing import finished
 from emoflow.formats.logs import convokit, openai, sharegpt
 from emoflow.formats.meetings import otter, screenplay, srt, teams, transcript, vtt
@@ -67,6 +67,7 @@ _SIDE_FILES = slack.SIDE_FILES | convokit.SIDE_FILES
 _BY_LINE = ("records", "openai", "sharegpt", "json-rows")
 _OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 _TRIED_LINES = 5
+_DATA_ENDINGS = tuple(".csv .docx .json .jsonl .ndjson .parquet .srt .tsv .vtt .xlsx .zip".split())
 
 
 def read(path: str | Path, options: ReadOptions) -> Iterator[Conversation]:
@@ -152,7 +153,7 @@ def _recognise(document: Document) -> str:
             "this JSON is in no format that emoflow knows; name its text with --text-column, or"
             ' write each conversation as {"utterances": [{"speaker": "Ana", "text": "…"}]}'
         )
-    raise NoConversationError(
+    raise NoFormatError(
         "the format was not recognised; write each turn as `Name: text`, or name it with --from"
     )
 
@@ -172,14 +173,27 @@ def _read_bundle(bundle: files.Bundle) -> Iterator[Conversation]:
                         found += 1
                         yield conversation
                 except NoConversationError as error:
-                    if posixpath.basename(opened.name) not in _SIDE_FILES:
-                        log.warning("left out %s", error)
+                    _pass_over(opened.name, error, bundle.options)
     if passed_over:
         log.warning("%s: left out media files: %s", bundle.name, listed(passed_over))
     if not found:
         raise NoConversationError(
             f"{bundle.name}: no file in it holds a conversation; check the path"
         )
+
+
+def _pass_over(name: str, error: NoConversationError, options: ReadOptions) -> None:
+    """A folder may hold notes and pictures, but a file that belies its ending is damaged."""
+    if posixpath.basename(name) in _SIDE_FILES:
+        return
+    ending = posixpath.splitext(name)[1].lower()
+    is_damaged = (isinstance(error, NoTextError) and ending in (*_DATA_ENDINGS, ".txt")) or (
+        isinstance(error, NoFormatError) and ending in _DATA_ENDINGS
+    )
+    if is_damaged and options.on_fault:
+        options.on_fault(error)
+    else:
+        log.warning("left out %s", error)
 
 
 def _opened(

@@ -4,7 +4,6 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from datetime import date
 from typing import NamedTuple
 
 from emoflow.core.conversation import Analysis, Conversation, Utterance
@@ -14,7 +13,6 @@ from emoflow.core.flow import Transition
 from emoflow.core.spans import Span, blanked
 from emoflow.formats.messages import role_of, speaker_name
 from emoflow.formats.tables.columns import key
-from emoflow.formats.times import parse_time
 from emoflow.scratch import Shelf
 from emoflow.summary import phrases
 
@@ -66,7 +64,8 @@ class Corpus:
     scope: Scope
     analyses: Shelf[Analysis] = field(default_factory=Shelf)
     failures: int = 0
-    days: list[date | None] = field(default_factory=list)
+    stamps: list[str | None] = field(default_factory=list)
+    """When each conversation began."""
     groups: list[str | None] = field(default_factory=list)
     felt: list[frozenset[str]] = field(default_factory=list)
     """The emotions of each conversation."""
@@ -98,7 +97,7 @@ class Corpus:
         counted = {turn.id for turn in found.utterances if self.scope.counts(turn)}
         self._has_counted |= bool(counted)
         self.models.update(filter(None, [found.model]))
-        self.days.append(_day(found))
+        self.stamps.append(next((u.sent_at for u in found.utterances if u.sent_at), None))
         self.groups.append(self.scope.group_of(found) if self.scope.by else None)
         self._columns |= dict.fromkeys([*found.meta, *found.utterances[0].meta])
         self.felt.append(frozenset(emotions[id - 1] for id in counted) - {NEUTRAL})
@@ -169,11 +168,6 @@ def _words(turn: Utterance, span: Span) -> str:
 def _parties(turn: Utterance) -> list[tuple[str, str]]:
     both = (("role", role_of(turn.role)), ("speaker", turn.speaker))
     return [(kind, name) for kind, name in both if name]
-
-
-def _day(analysis: Analysis) -> date | None:
-    moments = (parse_time(u.sent_at, "ymd") for u in analysis.utterances if u.sent_at)
-    return next((moment.date() for moment in moments if moment), None)
 
 
 def _folded(name: str | None) -> str:

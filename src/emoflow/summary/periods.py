@@ -1,8 +1,14 @@
 """The stretches of time that a trend is counted in."""
 
+import logging
 from collections.abc import Callable, Sequence
 from datetime import date
 from typing import NamedTuple
+
+from emoflow.core.errors import InputError
+from emoflow.formats import times
+
+log = logging.getLogger(__name__)
 
 _MOST = 36
 
@@ -19,6 +25,20 @@ _UNITS = (
     _Unit("month", lambda d: 12 * d.year + d.month - 1, lambda n: f"{n // 12}-{n % 12 + 1:02}"),
     _Unit("year", lambda d: d.year, str),
 )
+
+
+def days_of(stamps: Sequence[str | None]) -> list[date | None]:
+    """emoflow writes ISO 8601, but another program's records may not."""
+    try:
+        order = times.date_order(filter(None, stamps), None)
+    except InputError:
+        log.warning("no trend: `sent_at` may be day first or month first; write it as 2026-03-04")
+        return [None] * len(stamps)
+    moments = (times.parse_time(stamp, order) if stamp else None for stamp in stamps)
+    days = [moment.date() if moment else None for moment in moments]
+    if any(stamps) and (undated := days.count(None)):
+        log.warning("conversations with no date in `sent_at`, and so in no trend: %d", undated)
+    return days
 
 
 def periods(days: Sequence[date | None]) -> tuple[str | None, list[str | None]]:

@@ -8,7 +8,7 @@ from emoflow.core.conversation import Analysis
 from emoflow.core.spans import blanked
 from emoflow.summary.corpus import Corpus, Mention
 from emoflow.summary.findings import Example, Group, Party, Reply, Shift, Summary, Theme
-from emoflow.summary.periods import periods
+from emoflow.summary.periods import days_of, periods
 from emoflow.summary.redaction import Redactor
 from emoflow.summary.themes import examples, reach, themes
 
@@ -25,7 +25,7 @@ class Summariser:
         self._corpus = corpus
         speakers = (name for kind, name in corpus.turns if kind == "speaker")
         self._redactor = Redactor(speakers) if redact else None
-        self._period, self._periods = periods(corpus.days)
+        self._period, self._periods = periods(days_of(corpus.stamps))
         self._groups = self._group_names()
         self.shown = lru_cache(maxsize=64)(self._shown)
 
