@@ -1,17 +1,23 @@
 """Time and peak memory of whole processes, and the inputs that the benchmarks share."""
 
 import json
-import os
 import random
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import emoflow
+
+# A child's peak memory starts at its parent's, so a small process stands between the two.
+_LAUNCHER = """
+import os, subprocess, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(time.perf_counter() - start, usage.ru_maxrss, status)
+"""
 
 
 class Cost(NamedTuple):
@@ -24,15 +30,11 @@ def cost(command: Sequence[str | Path], is_done: Callable[[], bool] = lambda: Fa
 
     `is_done` excuses an exit status, as that of an LLM which failed on some conversations.
     """
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        assert process.stderr is not None
-        errors = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
+    done = subprocess.run([sys.executable, "-S", "-c", _LAUNCHER, *command], capture_output=True)
+    seconds, peak, status = map(float, done.stdout.split())
     if status and not is_done():
-        sys.exit(errors.decode(errors="replace"))
-    unit = 1 if sys.platform == "darwin" else 1024
-    return Cost(time.perf_counter() - start, usage.ru_maxrss * unit / 1e6)
+        sys.exit(done.stderr.decode(errors="replace"))
+    return Cost(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
 def medians(commands: dict[str, Sequence[str | Path]], rounds: int) -> dict[str, Cost]:
