@@ -109,3 +109,10 @@ def test_a_conversation_is_not_written_twice(cli):
 )
 def test_a_wrong_call_exits_with_2(cli, arguments):
     assert cli(*arguments).status == 2
+
+
+def test_a_log_that_cannot_be_written_costs_no_result(tmp_path):
+    command = [*EMOFLOW, "convert", PARCEL, "-o", tmp_path / "out.jsonl"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as run:
+        run.stderr.close()
+    assert json.loads((tmp_path / "out.jsonl").read_text())["utterances"]

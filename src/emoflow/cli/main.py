@@ -8,6 +8,7 @@ import signal
 import sqlite3
 import sys
 from collections.abc import Sequence
+from typing import TextIO
 
 from tqdm import tqdm
 
@@ -49,9 +50,10 @@ _COMMANDS = {
 _REFUSED, _WRONG_CALL, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
 
 
-class _AboveBars(logging.Handler):
+class _AboveBars(logging.StreamHandler[TextIO]):
     def emit(self, record: logging.LogRecord) -> None:
-        tqdm.write(self.format(record), file=sys.stderr)
+        with tqdm.external_write_mode(file=self.stream):
+            super().emit(record)
 
 
 class _OneLine(logging.Formatter):
