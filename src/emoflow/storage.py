@@ -42,6 +42,11 @@ def flush(path: Path) -> None:
         os.fsync(file.fileno())
 
 
+def draft_beside(target: Path) -> Path:
+    """A hidden, unused name on the same disk, from which a rename is atomic."""
+    return target.with_name(f".emoflow-{uuid.uuid4().hex}.part")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write to, which takes the place of `path` only if the block succeeds."""
@@ -50,7 +55,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield path
         return
     target = path.resolve()
-    draft = target.with_name(f".emoflow-{uuid.uuid4().hex}.part")
+    draft = draft_beside(target)
     try:
         try:
             draft.touch()

@@ -4,7 +4,6 @@ import filecmp
 import logging
 import re
 import shutil
-import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, count, groupby
@@ -13,7 +12,7 @@ from pathlib import Path
 from emoflow.core.errors import InputError
 from emoflow.core.failure import Result
 from emoflow.formats import records
-from emoflow.storage import flush, replacing, text_file
+from emoflow.storage import draft_beside, flush, replacing, text_file
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +40,7 @@ def check_shard_folder(folder: Path) -> None:
 def write_shards(results: Iterable[Result], folder: Path, *, is_complete: bool) -> None:
     """Records, in files whose names' order is theirs."""
     target = folder.resolve()
-    draft = target.with_name(f".emoflow-{uuid.uuid4().hex}.part")
+    draft = draft_beside(target)
     draft.mkdir()
     try:
         for number, own in groupby(enumerate(results), key=lambda pair: pair[0] // SHARD_RECORDS):

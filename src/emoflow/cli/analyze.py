@@ -78,6 +78,7 @@ def run(arguments: argparse.Namespace) -> None:
             if format == "xlsx" and out.isatty():
                 raise WrongCallError("a workbook cannot go to the terminal; name a file with -o")
             conversations, write = job.read(format)
+            # Now, since a writer may print its opening before it asks for a result.
             _ = job.model
             # Results that reach the terminal are their own progress, and a bar would garble them.
             each = job.work(conversations, len(conversations), has_bar=not out.isatty())

@@ -72,10 +72,14 @@ class Document:
         try:
             yield
         except InputError as error:
-            if self.options.on_fault is None:
-                raise
-            self.leave_out(FAULTY)
-            self.options.on_fault(InputError(f"{self.name}: {error}"))
+            self.refuse(error)
+
+    def refuse(self, error: InputError) -> None:
+        """One record. This raises, unless the reading is to go on past faults."""
+        if self.options.on_fault is None:
+            raise error from None
+        self.leave_out(FAULTY)
+        self.options.on_fault(InputError(f"{self.name}: {error}"))
 
     def leave_out(self, reason: str, line: int | None = None) -> None:
         self.left_out[reason].append(line)

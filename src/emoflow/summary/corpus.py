@@ -116,7 +116,7 @@ class Corpus:
                 continue
             cause, felt = map(analysis.utterance, (triplet.cause_id, triplet.emotion_id))
             span = triplet.span or _read_part(cause)
-            phrase = phrases.phrase(_words(cause, span), names)
+            phrase = phrases.phrase(read_words(cause, span), names)
             self.causes.append(Mention(number, cause.id, span, felt.id, triplet.emotion, phrase))
             if (cause.speaker, cause.role) != (felt.speaker, felt.role):
                 moved |= {(party, felt.id, triplet.emotion) for party in _parties(cause)}
@@ -149,7 +149,7 @@ def _replies(analysis: Analysis, number: int, steps: list[Transition]) -> Iterat
         if step.from_emotion in NEGATIVE and step.to_id > step.from_id + 1:
             reply = analysis.utterance(step.to_id - 1)
             span = _read_part(reply)
-            words = _words(reply, span)
+            words = read_words(reply, span)
             # A bare apology names no cause, but is a kind of reply.
             phrase = phrases.phrase(words, names) or phrases.plain(words) or None
             yield Mention(number, reply.id, span, step.to_id, step.to_emotion, phrase)
@@ -161,7 +161,8 @@ def _read_part(turn: Utterance) -> Span:
     return Span(min(len(text) - len(text.lstrip()), end), end)
 
 
-def _words(turn: Utterance, span: Span) -> str:
+def read_words(turn: Utterance, span: Span) -> str:
+    """The span's text, with spaces over what no model reads."""
     return span.of(blanked(turn.text, turn.skip))
 
 

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from emoflow.core.conversation import Analysis
-from emoflow.core.spans import blanked
-from emoflow.summary.corpus import Corpus, Mention
+from emoflow.summary.corpus import Corpus, Mention, read_words
 from emoflow.summary.findings import Example, Group, Party, Reply, Shift, Summary, Theme
 from emoflow.summary.periods import days_of, periods
 from emoflow.summary.redaction import Redactor
@@ -95,7 +94,7 @@ class Summariser:
     def _example(self, mention: Mention) -> Example:
         analysis = self.shown(mention.conversation)
         turn = analysis.utterance(mention.turn)
-        quote = " ".join(mention.span.of(blanked(turn.text, turn.skip)).split())
+        quote = " ".join(read_words(turn, mention.span).split())
         return Example(
             quote=quote[:_QUOTE_CHARS] + "…" * (len(quote) > _QUOTE_CHARS),
             emotion=mention.emotion,

@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from itertools import islice
 
 from emoflow.core import limits
@@ -75,11 +74,13 @@ def _rows(
             return
         except csv.Error as error:
             reach = f", and runs on to line {reader.line_num}" * (reader.line_num > line)
-            with checked.record() if checked else nullcontext():
-                raise InputError(
-                    f"line {line}: a quote is not closed properly ({error}){reach};"
-                    ' write a " in quoted text as ""'
-                ) from None
+            fault = InputError(
+                f"line {line}: a quote is not closed properly ({error}){reach};"
+                ' write a " in quoted text as ""'
+            )
+            if checked is None:
+                raise fault from None
+            checked.refuse(fault)
             continue
         if any(map(str.strip, cells)):
             yield line, cells

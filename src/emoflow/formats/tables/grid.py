@@ -50,11 +50,11 @@ def read_grid(
     def rows() -> Iterator[Row]:
         for number, cells in chain(first[index + 1 :], rest):
             if any(map(as_text, cells[width:])):
-                with document.record():
-                    raise InputError(
-                        f"line {number}: it has {len(cells)} cells and the header {width};"
-                        " put quotes around text that holds the separator"
-                    )
+                fault = InputError(
+                    f"line {number}: it has {len(cells)} cells and the header {width};"
+                    " put quotes around text that holds the separator"
+                )
+                document.refuse(fault)
             elif list(cells) == header:
                 document.leave_out("repeats of the header", number)
             else:

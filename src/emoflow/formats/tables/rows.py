@@ -41,7 +41,7 @@ def read_rows(rows: Iterable[Row], columns: Columns, document: Document) -> Iter
         return ((id, messages[0]) for id, messages in groups(notes) if messages)
 
     unheard = Document(document.name, b"", ReadOptions(on_fault=lambda _: None))
-    if all(len(messages) <= 1 for _, messages in groups(unheard)):
+    if not has_long_group or all(len(messages) <= 1 for _, messages in groups(unheard)):
         texts = Shelf(ticket.text for _, ticket in tickets(unheard))
         yield from threads.read_tickets(tickets(document), texts, columns, document)
         return

@@ -13,18 +13,11 @@ function drawConfusion() {
   const listed = html("ol", { id: "confused" });
   const note = html("p", { class: "quiet", role: "status" });
 
-  function open({ index, turn }) {
-    byId("conversation").value = index;
-    byId("reset").click();
-    openConversation();
-    choose(turn.id, true);
-  }
-
   function list(own, title) {
     const more = own.length > LISTED_TURNS ? `; the first ${LISTED_TURNS} are listed` : "";
     note.textContent = `${title}${more}.`;
     const button = (each) =>
-      html("button", { type: "button", dir: "auto", click: () => open(each) }, shortened(each.turn.text, 120) || "(no text)");
+      html("button", { type: "button", dir: "auto", click: () => openTurn(each.index, each.turn.id) }, shortened(each.turn.text, 120) || "(no text)");
     fill(listed, own.slice(0, LISTED_TURNS).map((each) => html("li", {}, button(each))));
   }
 

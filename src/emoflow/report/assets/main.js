@@ -116,6 +116,14 @@ function onTimelineKey(event) {
   if (next) choose(next.id);
 }
 
+// One turn of any conversation, with no filter left to hide it.
+function openTurn(index, id) {
+  byId("conversation").value = index;
+  byId("reset").click();
+  openConversation();
+  choose(id, true);
+}
+
 function turnPage(step) {
   byId("conversation").selectedIndex += step;
   openConversation();

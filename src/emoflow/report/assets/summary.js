@@ -14,11 +14,8 @@ function openExample(example, button) {
   opener = button;
   overview.hidden = true;
   report.hidden = false;
-  byId("conversation").value = example.view;
-  byId("reset").click();
-  openConversation();
+  openTurn(example.view, example.emotion_id);
   byId("summary").textContent = tally(conversations[example.view]);
-  choose(example.emotion_id, true);
   history.pushState("example", "");
 }
 

@@ -36,7 +36,6 @@ _CLIENT_LEFT = 499
 @dataclass(frozen=True)
 class Service:
     model: Analyzer
-    token: str | None
     most_bytes: int
     line: Line
     metrics: Metrics
@@ -71,7 +70,7 @@ class Service:
 
 
 def create(model: Analyzer, token: str | None, most_bytes: int, line: Line) -> FastAPI:
-    service = Service(model, token, most_bytes, line, Metrics(line))
+    service = Service(model, most_bytes, line, Metrics(line))
     front = _front_page(has_token=bool(token), most_bytes=most_bytes)
 
     guard = access.guard(token)

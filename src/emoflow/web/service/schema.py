@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from emoflow.core.emotions import EMOTIONS, LABELS
 from emoflow.core.errors import at
-from emoflow.formats.options import GAP, ReadOptions, parse_gap
+from emoflow.formats.options import DATE_ORDERS, GAP, ReadOptions, parse_gap
 from emoflow.formats.table import READERS
 
 
@@ -17,7 +17,7 @@ class Query(BaseModel):
     )
     reader: Literal[*READERS] | None = Field(None, alias="from")  # type: ignore[valid-type]
     gap: str = Field(GAP, description="split a chat at a longer silence: 30m, 6h, 2d or none")
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    date_order: Literal[*DATE_ORDERS] | None = None  # type: ignore[valid-type]
     text_column: str | None = None
     speaker_column: str | None = None
     conversation_column: str | None = None
