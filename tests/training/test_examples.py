@@ -4,15 +4,17 @@ from collections import Counter
 import pytest
 
 import emoflow
+from emoflow.encoder.labels import SEVEN_LABELS
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.pieces import Vocabulary
-from emoflow.training.data import Labelled, Sets
-from emoflow.training.encoder.examples import epoch_batches, examples, gold_targets, masked
-from emoflow.training.messages import strung
+from emoflow.training.encoder.epoch import epoch_batches, strung
+from emoflow.training.encoder.examples import examples, masked
+from emoflow.training.encoder.targets import Lessons, gold_lesson
 from emoflow.training.recipe import load_recipe
 from tests.paths import LABELLED
 
 ANALYSES = list(emoflow.read(LABELLED))
+LESSONS = [gold_lesson(analysis, SEVEN_LABELS) for analysis in ANALYSES]
 SAID = Counter((u.text, e) for a in ANALYSES for u, e in zip(a.utterances, a.emotions, strict=True))
 
 
@@ -22,26 +24,25 @@ def vocabulary(tiny_recipe):
 
 
 def test_strung_messages_keep_their_labels_and_appear_once():
-    found = list(strung(ANALYSES, {}, random.Random(0)))
+    found = [lesson.analysis for lesson in strung(LESSONS, {}, random.Random(0))]
     assert Counter((u.text, u.emotion) for run in found for u in run.utterances) == SAID
 
 
 def test_a_draw_takes_the_labels_that_it_names_as_far_as_they_last():
-    found = strung(ANALYSES, {"neutral": 2, "anger": 1000}, random.Random(0))
+    found = strung(LESSONS, {"neutral": 2, "anger": 1000}, random.Random(0))
     angry = sum(count for (_, emotion), count in SAID.items() if emotion == "anger")
-    assert Counter(e for run in found for e in run.emotions) == {"neutral": 2, "anger": angry}
+    assert Counter(e for run, _ in found for e in run.emotions) == {"neutral": 2, "anger": angry}
 
 
 def test_messages_teach_nothing_of_causes(tiny_recipe, vocabulary):
-    some, none = Labelled(ANALYSES, ()), Labelled([], ())
-    batches = epoch_batches(Sets(none, some, none), [], vocabulary, load_recipe(tiny_recipe), 1)
+    batches = epoch_batches(Lessons([], LESSONS, []), vocabulary, load_recipe(tiny_recipe), 1)
     drawn = [example for batch in batches for example in batch]
-    assert sum(len(example.targets) for example in drawn) >= SAID.total()
+    assert sum(len(example.window.scored) for example in drawn) >= SAID.total()
     assert not any(example.pairs for example in drawn)
 
 
 def test_only_the_text_is_masked(vocabulary):
-    example = next(examples(ANALYSES[0], gold_targets(ANALYSES[0]), vocabulary, Layout()))
+    example = next(examples(LESSONS[0], vocabulary, Layout()))
     window = example.window
     hidden = masked(example, 1.0, -1, random.Random(0)).window.ids
     text = [window.text_tokens(index) for index in range(len(window.pieces))]

@@ -3,10 +3,12 @@ import torch
 
 import emoflow
 from emoflow.core.emotions import LABELS
+from emoflow.encoder.labels import SEVEN_LABELS
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.pieces import Vocabulary
-from emoflow.training.encoder.examples import examples, gold_targets
+from emoflow.training.encoder.examples import examples
 from emoflow.training.encoder.policy import policy_loss
+from emoflow.training.encoder.targets import gold_lesson
 from emoflow.training.encoder.trainer import train
 from emoflow.training.recipe import Rewards, load_recipe
 
@@ -26,7 +28,7 @@ GOLD = emoflow.from_record(
 def learnt(tiny_recipe):
     """The labels and causes that free logits settle on under the rewards alone."""
     vocabulary = Vocabulary(tiny_recipe.parent / "base" / "tokenizer.json")
-    (example,) = examples(GOLD, gold_targets(GOLD), vocabulary, Layout())
+    (example,) = examples(gold_lesson(GOLD, SEVEN_LABELS), vocabulary, Layout())
 
     def run(settings):
         torch.manual_seed(0)

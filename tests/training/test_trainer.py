@@ -74,9 +74,9 @@ def test_the_mean_of_the_last_weights_stands_for_selection(tiny_recipe, tmp_path
         after_step.append(weights(state))
         return loss
 
-    def validating(state, model, valid_set, title):
+    def validating(state, model, valid, schedule, title):
         validated[title] = weights(state), len(after_step)
-        validate(state, model, valid_set, title)
+        validate(state, model, valid, schedule, title)
 
     monkeypatch.setattr(loop, "_step", stepping)
     monkeypatch.setattr(loop, "_validate", validating)

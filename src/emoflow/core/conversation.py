@@ -5,13 +5,22 @@ import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from emoflow.core import limits
-from emoflow.core.emotions import EMOTIONS, LABELS, NEUTRAL
+from emoflow.core.emotions import EMOTIONS, FEELINGS, LABELS, NEGATIVE, NEUTRAL
 from emoflow.core.errors import InputError, shown
 from emoflow.core.flow import Flow, build_flow
 from emoflow.core.spans import Span
+
+
+class Label(NamedTuple):
+    """All that a model says of one utterance. With no fields given, it says nothing."""
+
+    emotion: str | None = None
+    confidence: float | None = None
+    feeling: str | None = None
+    scores: Mapping[str, float] | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -21,6 +30,10 @@ class Utterance:
     text: str
     emotion: str | None = None
     confidence: float | None = None
+    feeling: str | None = None
+    """A finer word for the emotion, such as frustration."""
+    scores: Mapping[str, float] | None = None
+    """A share for each of the seven labels."""
     role: str | None = None
     start_s: float | None = None
     end_s: float | None = None
@@ -36,11 +49,24 @@ class Utterance:
         limits.check_limit(len(self.text), limits.UTTERANCE_CHARS, "characters in one utterance")
         if self.emotion is not None and self.emotion not in LABELS:
             raise InputError(f"emotion is {shown(self.emotion)}; use one of {', '.join(LABELS)}")
+        if self.feeling is not None and self.feeling not in FEELINGS:
+            raise InputError(f"feeling is {shown(self.feeling)}; use one of {', '.join(FEELINGS)}")
         if not all(math.isfinite(time or 0) for time in (self.start_s, self.end_s)):
             raise InputError("its start or end is no finite number; correct it")
         bounds = [0, *(bound for span in self.skip for bound in span), len(self.text)]
         if bounds != sorted(bounds):
             raise InputError('the ranges of "skip" overlap or leave the text; put them in order')
+
+    @property
+    def upset(self) -> float:
+        """From 0 to 1: the sum of the negative emotions' scores, or 1 or 0 by the label."""
+        if self.scores is None:
+            return float(self.emotion in NEGATIVE)
+        return min(sum(self.scores[emotion] for emotion in NEGATIVE), 1.0)
+
+    def with_label(self, label: Label) -> "Utterance":
+        """Nothing of an earlier label stays."""
+        return replace(self, **label._asdict())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -145,10 +171,10 @@ class Analysis(Conversation):
 def analysed(
     conversation: Conversation,
     model: str,
-    emotions: Iterable[tuple[str, float | None]],
+    labels: Iterable[Label],
     triplets: Iterable[Triplet],
 ) -> Analysis:
-    """`conversation` under a model's labels: one (emotion, confidence) an utterance, and triplets.
+    """`conversation` under a model's labels: one for each utterance, and triplets.
 
     Any trace, review or error is left behind, since it spoke of the labels that these replace.
     """
@@ -159,10 +185,8 @@ def analysed(
         meta=conversation.meta,
         extra=conversation.extra,
         utterances=tuple(
-            replace(utterance, emotion=emotion, confidence=confidence)
-            for utterance, (emotion, confidence) in zip(
-                conversation.utterances, emotions, strict=True
-            )
+            utterance.with_label(label)
+            for utterance, label in zip(conversation.utterances, labels, strict=True)
         ),
         triplets=tuple(triplets),
     )

@@ -1,4 +1,4 @@
-"""The seven labels, and the other spellings that data sets give them."""
+"""The seven labels, the other spellings that data sets give them, and the finer feelings."""
 
 from emoflow.core.errors import InputError, shown
 
@@ -6,6 +6,24 @@ NEUTRAL = "neutral"
 EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness", "surprise")
 NEGATIVE = ("anger", "disgust", "fear", "sadness")
 LABELS = (NEUTRAL, *EMOTIONS)
+
+FEELINGS = {
+    "frustration": "anger",
+    "anger": "anger",
+    "disgust": "disgust",
+    "worry": "fear",
+    "fear": "fear",
+    "disappointment": "sadness",
+    "sadness": "sadness",
+    "gratitude": "joy",
+    "relief": "joy",
+    "joy": "joy",
+    "confusion": "surprise",
+    "surprise": "surprise",
+}
+"""Each feeling of docs/labelling.md, with its emotion."""
+TROUBLE = "trouble"
+"""In gold labels, the mark of a neutral turn that says something is going wrong."""
 
 _SPELLINGS = {label: label for label in LABELS} | {
     "angry": "anger",

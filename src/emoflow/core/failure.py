@@ -1,9 +1,9 @@
 """A conversation that a model could not analyse. It must never pass for one with no emotions."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import NoReturn, TypeAlias
 
-from emoflow.core.conversation import Analysis, Conversation
+from emoflow.core.conversation import Analysis, Conversation, Label
 from emoflow.core.errors import ModelError, shown
 
 
@@ -38,9 +38,7 @@ def failed(conversation: Conversation, model: str, reason: str) -> Failure:
         model=model,
         meta=conversation.meta,
         extra=conversation.extra,
-        utterances=tuple(
-            replace(u, emotion=None, confidence=None) for u in conversation.utterances
-        ),
+        utterances=tuple(u.with_label(Label()) for u in conversation.utterances),
         error=reason,
     )
 

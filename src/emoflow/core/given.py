@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from emoflow.core.analyzer import Analyzer
-from emoflow.core.conversation import Analysis, Conversation
+from emoflow.core.conversation import Analysis, Conversation, Label
 from emoflow.core.emotions import NEUTRAL
 from emoflow.core.errors import InputError, shown
 from emoflow.core.failure import Failure, Result
@@ -49,5 +49,5 @@ def held_to(given: Conversation, analysis: Analysis) -> Analysis:
         for t in analysis.triplets
         if (emotion := given.utterance(t.emotion_id).emotion or NEUTRAL) != NEUTRAL
     }
-    utterances = tuple(replace(u, confidence=None) for u in given.utterances)
+    utterances = tuple(u.with_label(Label(u.emotion, feeling=u.feeling)) for u in given.utterances)
     return replace(analysis, utterances=utterances, triplets=tuple(triplets.values()))

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from emoflow.core.counts import GRAPH_TERMS, Counts, tally
-from emoflow.core.emotions import EMOTIONS, LABELS
+from emoflow.core.emotions import EMOTIONS, LABELS, NEUTRAL
 from emoflow.core.extraction import ANSWER_SCORES
 
 _FREQUENT = tuple(emotion for emotion in EMOTIONS if emotion not in ("disgust", "fear"))
@@ -19,6 +19,15 @@ def scores(counts: Counts) -> dict[str, float]:
         "weighted_f1_4": _weighted_f1(counts, "triplet", _FREQUENT),
         **{f"{term}_f1": 100 * tally(counts, term).f1 for term in GRAPH_TERMS},
         "emotion_f1": _weighted_f1(counts, "utterance", LABELS),
+    }
+
+
+def turn_scores(counts: Counts) -> dict[str, float]:
+    """For talk that is mostly neutral, where `emotion_f1` is high for a model that says nothing."""
+    neutral = tally(counts, "utterance", [NEUTRAL])
+    return {
+        "felt_f1": 100 * tally(counts, "utterance", EMOTIONS).f1,
+        "false_alarms": 100 * (1 - neutral.hits / neutral.gold) if neutral.gold else 0.0,
     }
 
 

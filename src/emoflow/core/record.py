@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance, content_id
-from emoflow.core.emotions import parse_label
+from emoflow.core.emotions import FEELINGS, LABELS, parse_label
 from emoflow.core.errors import InputError, at, shown
 from emoflow.core.fields import expect, optional, optional_name, other_keys, required
 from emoflow.core.flow import Flow
@@ -37,6 +37,8 @@ def to_record(conversation: Conversation) -> dict[str, Any]:
         "utterances": [
             {"id": u.id, "speaker": u.speaker, "text": u.text}
             | _present(u, _UTTERANCE_OPTIONS)
+            | ({"feeling": u.feeling} if u.feeling else {})
+            | ({"scores": dict(u.scores)} if u.scores else {})
             | ({"skip": [list(span) for span in u.skip]} if u.skip else {})
             | dict(u.extra)
             for u in conversation.utterances
@@ -111,6 +113,7 @@ def _flow_record(flow: Flow) -> dict[str, Any]:
 
 def _utterance(fields: Mapping[str, Any], position: int) -> Utterance:
     given_id, emotion = optional(fields, "id", int), optional(fields, "emotion", str)
+    finer = _finer_labels(fields)
     return Utterance(
         id=position if given_id is None else given_id,
         speaker=optional_name(fields, "speaker"),
@@ -124,8 +127,28 @@ def _utterance(fields: Mapping[str, Any], position: int) -> Utterance:
         skip=tuple(_span(bounds, "skip") for bounds in optional(fields, "skip", list) or ()),
         cues=optional(fields, "cues", dict) or {},
         meta=optional(fields, "meta", dict) or {},
-        extra=other_keys(fields, "id", "speaker", "text", "skip", *_UTTERANCE_OPTIONS),
+        extra=other_keys(fields, "id", "speaker", "text", "skip", *_UTTERANCE_OPTIONS, *finer),
+        **finer,
     )
+
+
+def _finer_labels(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """`feeling` and `scores`, where they have our form.
+
+    An older record may hold a user's own values under these keys. Those stay as unknown keys do.
+    """
+    feeling, scores = fields.get("feeling"), fields.get("scores")
+    found: dict[str, Any] = {}
+    if isinstance(feeling, str) and feeling in FEELINGS:
+        found["feeling"] = feeling
+    has_each_label = isinstance(scores, dict) and scores.keys() == set(LABELS)
+    if has_each_label and all(map(_is_share, fields["scores"].values())):
+        found["scores"] = scores
+    return found
+
+
+def _is_share(value: object) -> bool:
+    return isinstance(value, int | float) and 0 <= value <= 1
 
 
 def _triplet(fields: Mapping[str, Any], conversation: Conversation) -> Triplet:

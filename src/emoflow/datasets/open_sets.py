@@ -81,19 +81,41 @@ def _convabuse() -> Iterator[Conversation]:
 
 
 def _ubuntu_irc() -> Iterator[Conversation]:
+    """Only the end of each log has reply links. Before it, a thread is found by its names."""
     for file in sources()["ubuntu-irc"].files:
         if not file.name.endswith(".raw.txt"):
             continue
         log = file.name.removesuffix(".raw.txt")
-        lines = _text(file.name).split("\n")
-        for thread in _threads(_text(f"{log}.annotation.txt")):
-            messages = [re.match(r"\[[\d:]+\] <(.+?)> (.*\S)", lines[number]) for number in thread]
-            turns = [_Turn(message[1], message[2]) for message in messages if message]
+        messages = {
+            number: _Turn(found[1], found[2])
+            for number, line in enumerate(_text(file.name).split("\n"))
+            if (found := re.match(r"\[[\d:]+\] <(.+?)> (.*\S)", line))
+        }
+        linked = _linked_threads(_text(f"{log}.annotation.txt"))
+        taken = {number for thread in linked for number in thread}
+        named = _named_threads({n: turn for n, turn in messages.items() if n not in taken})
+        for thread in linked + named:
+            turns = [messages[number] for number in thread if number in messages]
             if len(turns) >= _FEWEST_CHANNEL_TURNS:
                 yield _conversation(f"{log.replace('/', '-')}-{thread[0]}", log, turns)
 
 
-def _threads(links: str) -> list[list[int]]:
+def _named_threads(messages: dict[int, _Turn]) -> list[list[int]]:
+    """For each person whose first line addresses nobody: their lines, and those sent to them."""
+    names = {turn.speaker.lower() for turn in messages.values()}
+    seen: set[str] = set()
+    threads: dict[str, list[int]] = {}
+    for number, turn in messages.items():
+        speaker, first_word = turn.speaker.lower(), turn.text.split()[0].rstrip(":,").lower()
+        if speaker not in seen and first_word not in names:
+            threads[speaker] = []
+        seen.add(speaker)
+        if owner := next((name for name in (first_word, speaker) if name in threads), None):
+            threads[owner].append(number)
+    return [thread for thread in threads.values() if len({messages[n].speaker for n in thread}) > 1]
+
+
+def _linked_threads(links: str) -> list[list[int]]:
     """The sets of line numbers that reply links join."""
     thread_of: dict[int, set[int]] = {}
     for link in links.splitlines():

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from emoflow.core.conversation import Conversation
+from emoflow.formats.messages import AGENT
 
 # A Chinese or Japanese character counts as a word, since no spaces mark words there.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
@@ -33,7 +34,11 @@ class HeldOut:
 
 
 def _phrases(conversation: Conversation) -> set[str]:
-    """Every run of four words, whatever the case, the punctuation and the breaks between turns."""
-    words = [word for u in conversation.utterances for word in _WORD.findall(u.text.casefold())]
+    """Every run of four words, whatever the case, the punctuation and the breaks between turns.
+
+    Agents' turns are left out, since they follow the same script in unrelated conversations.
+    """
+    turns = [u for u in conversation.utterances if u.role != AGENT] or conversation.utterances
+    words = [word for u in turns for word in _WORD.findall(u.text.casefold())]
     starts = range(max(len(words) - _PHRASE_WORDS + 1, 1))
     return {" ".join(words[start : start + _PHRASE_WORDS]) for start in starts}

@@ -3,12 +3,13 @@
 import csv
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance
+from emoflow.core.conversation import Analysis, Conversation, Triplet
 from emoflow.core.errors import InputError, shown
-from emoflow.datasets import xdailydialog
+from emoflow.datasets import comments, talk_corpus, xdailydialog
 from emoflow.datasets.respell import respell
 from emoflow.datasets.sources import verified_path
 from emoflow.formats import table
@@ -55,17 +56,6 @@ def _semeval(split: str) -> list[Analysis]:
     return conversations[:cut] if split == "train" else conversations[cut:]
 
 
-def _goemotions(split: str) -> Iterator[Analysis]:
-    """Each comment that has one label, as a conversation of one utterance with no cause."""
-    labels = verified_path("goemotions/labels.txt").read_text(encoding="utf-8").split()
-    path = verified_path(f"goemotions/{'dev' if split == 'valid' else split}.tsv")
-    with path.open(encoding="utf-8", newline="") as file:
-        for text, numbers, id in csv.reader(file, delimiter="\t"):
-            if "," not in numbers:
-                comment = Utterance(id=1, text=text, emotion=labels[int(numbers)])
-                yield Analysis(id=id, utterances=(comment,), triplets=())
-
-
 def _xdailydialog(language: str) -> Iterator[Analysis]:
     """RECCON was drawn from the same dialogues, and its held-out ones stay out of this set."""
     held = [c for name in held_out("reccon:train") for c in load(name)]
@@ -74,19 +64,39 @@ def _xdailydialog(language: str) -> Iterator[Analysis]:
 
 class _Corpus(NamedTuple):
     splits: tuple[str, ...]
-    load: Callable[[str], Iterable[Analysis]]
+    load: Callable[[str], Iterable[Conversation]]
+    benchmark_model: str | None = None
+    """For a benchmark of the papers, the packaged model that was trained for it."""
 
 
+def _written(language: str) -> _Corpus:
+    return _Corpus(_TRAIN, lambda _: talk_corpus.written(language))
+
+
+_TRAIN = ("train",)
 _ALL = ("train", "valid", "test")
 _CORPORA = {
-    "ecf": _Corpus(_ALL, _ecf),
-    "ecf-natural": _Corpus(_ALL, _ecf_natural),
-    "semeval": _Corpus(_ALL[:2], _semeval),
-    "reccon": _Corpus(_ALL, lambda split: _published(f"reccon/dailydialog_{split}.json")),
-    "goemotions": _Corpus(_ALL, _goemotions),
-    "xdailydialog-en": _Corpus(_ALL[:1], lambda _: _xdailydialog("En")),
-    "xdailydialog-zh": _Corpus(_ALL[:1], lambda _: _xdailydialog("Zh")),
-    "mecad": _Corpus(_ALL[1:], lambda split: _published(f"mecad/{split}_data_pair.json")),
+    "talk": _Corpus(_ALL, talk_corpus.load),
+    "talk-second": _Corpus(("test",), partial(talk_corpus.real, folder="second")),
+    "talk-unlabelled": _Corpus(_TRAIN, lambda _: talk_corpus.unlabelled()),
+    **{f"talk-{code}": _written(code) for code in talk_corpus.LANGUAGES},
+    "ecf": _Corpus(_ALL, _ecf, "base-en"),
+    "ecf-natural": _Corpus(_ALL, _ecf_natural, "base-en"),
+    "semeval": _Corpus(_ALL[:2], _semeval, "base-en"),
+    "reccon": _Corpus(
+        _ALL, lambda split: _published(f"reccon/dailydialog_{split}.json"), "base-en"
+    ),
+    "goemotions": _Corpus(_ALL, comments.goemotions),
+    "goemotions-fine": _Corpus(_ALL[:2], comments.goemotions_fine),
+    **{
+        f"brighter-{code}": _Corpus(("train", "test"), partial(comments.brighter, code))
+        for code in comments.BRIGHTER_FILES
+    },
+    "xdailydialog-en": _Corpus(_TRAIN, lambda _: _xdailydialog("En")),
+    "xdailydialog-zh": _Corpus(_TRAIN, lambda _: _xdailydialog("Zh")),
+    "mecad": _Corpus(
+        _ALL[1:], lambda split: _published(f"mecad/{split}_data_pair.json"), "multilingual"
+    ),
 }
 SPLITS = tuple(f"{name}:{split}" for name, corpus in _CORPORA.items() for split in corpus.splits)
 
@@ -95,6 +105,11 @@ def is_split(name: str) -> bool:
     """Whether `name` means a split. A file of that name comes first."""
     corpus, colon, _ = name.partition(":")
     return bool(colon) and corpus in _CORPORA and not Path(name).exists()
+
+
+def benchmark_model(name: str) -> str | None:
+    """The packaged model for a split of the papers' benchmarks. Other names have none."""
+    return _CORPORA[name.partition(":")[0]].benchmark_model if is_split(name) else None
 
 
 def held_out(name: str) -> list[str]:
@@ -110,7 +125,7 @@ def load(name: str, options: ReadOptions | None = None) -> Iterator[Conversation
     if name not in SPLITS:
         raise InputError(f"{name}: there is no such split; use one of {', '.join(SPLITS)}")
     corpus, _, split = name.partition(":")
-    return (replace(analysis, source=name) for analysis in _CORPORA[corpus].load(split))
+    return (replace(each, source=name) for each in _CORPORA[corpus].load(split))
 
 
 def labelled(conversations: Iterable[Conversation]) -> list[Analysis]:

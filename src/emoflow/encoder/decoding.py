@@ -2,28 +2,33 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from emoflow.core.conversation import Triplet
-from emoflow.core.emotions import EMOTIONS, LABELS, NEUTRAL
+from emoflow.core.conversation import Label, Triplet, Utterance
+from emoflow.core.emotions import EMOTIONS, LABELS, NEGATIVE, NEUTRAL
 from emoflow.core.spans import Span, splits_word
+from emoflow.encoder.labels import LabelSet
 from emoflow.encoder.manifest import Layout, Thresholds
 from emoflow.encoder.network import Floats, Links, Network, Reading, reach, relation
 from emoflow.encoder.pieces import Piece
 from emoflow.encoder.windows import Window
 
 _DIGITS = 4
+_NEGATIVE = [LABELS.index(emotion) for emotion in NEGATIVE]
 
 
 class _ReadPiece(NamedTuple):
     piece: Piece
     position: int
+    probabilities: Floats
+    """Of the model's own labels."""
     emotions: Floats
+    """Of the seven labels."""
     as_emotion: Floats
     as_cause: Floats
     span_keys: Floats
@@ -31,97 +36,129 @@ class _ReadPiece(NamedTuple):
 
 class Finding(NamedTuple):
     utterance_id: int
-    emotion: str
-    confidence: float | None
+    label: Label
     triplets: list[Triplet]
 
 
-def decode(
-    readings: Iterable[tuple[Window, Reading]],
-    network: Network,
-    layout: Layout,
-    thresholds: Thresholds,
-    gold_emotions: bool = False,
-) -> Iterator[Finding]:
-    """A finding for each utterance that has text.
+def given_label(utterance: Utterance) -> Label:
+    return Label(utterance.emotion or NEUTRAL, feeling=utterance.feeling)
 
-    Pairs are scored apart from the windows, so a window's edge hides no cause. Only utterances
-    still within someone's reach are held, so memory does not grow with the conversation.
-    """
-    held: dict[int, list[_ReadPiece]] = {}
-    waiting: list[int] = []
 
-    def decide(id: int) -> Finding:
-        within = reach(id, layout)
-        for passed in [other for other in held if other < within.start]:
-            del held[passed]
-        causes = [read for other, pieces in held.items() if other in within for read in pieces]
-        return (_explain if gold_emotions else _decide)(
-            held[id], causes, network, layout, thresholds
+@dataclass(frozen=True)
+class Decoder:
+    network: Network
+    layout: Layout
+    thresholds: Thresholds
+    labels: LabelSet
+
+    def findings(
+        self, readings: Iterable[tuple[Window, Reading]], gold_emotions: bool = False
+    ) -> Iterator[Finding]:
+        """A finding for each utterance that has text.
+
+        Pairs are scored apart from the windows, so a window's edge hides no cause. Only utterances
+        still within someone's reach are held, so memory does not grow with the conversation.
+        """
+        held: dict[int, list[_ReadPiece]] = {}
+        waiting: list[int] = []
+
+        def decide(id: int) -> Finding:
+            within = reach(id, self.layout)
+            for passed in [other for other in held if other < within.start]:
+                del held[passed]
+            causes = [read for other, pieces in held.items() if other in within for read in pieces]
+            return (self._explain if gold_emotions else self._decide)(held[id], causes)
+
+        for id, pieces in groupby(self._read_pieces(readings), lambda r: r.piece.utterance.id):
+            held[id] = list(pieces)
+            waiting.append(id)
+            while waiting and reach(waiting[0], self.layout)[-1] <= id:
+                yield decide(waiting.pop(0))
+        yield from map(decide, waiting)
+
+    def find_spans(
+        self, triplets: Sequence[Triplet], readings: Iterable[tuple[Window, Reading]]
+    ) -> Iterator[Triplet]:
+        """Another model's triplets, each with its cause's words where both utterances have text."""
+        named = {id for triplet in triplets for id in (triplet.emotion_id, triplet.cause_id)}
+        held: defaultdict[int | None, list[_ReadPiece]] = defaultdict(list)
+        for read in self._read_pieces(readings):
+            if read.piece.utterance.id in named:
+                held[read.piece.utterance.id].append(read)
+        for triplet in triplets:
+            pieces, causes = held[triplet.emotion_id], held[triplet.cause_id]
+            if not pieces or not causes:
+                yield triplet
+                continue
+            links = self._links(_most(triplet.emotion, pieces), causes)
+            best = int(links.probabilities.argmax())
+            span = _span_in(causes[best], links.span_queries[best])
+            yield replace(triplet, span=span, span_text=None)
+
+    def _read_pieces(self, readings: Iterable[tuple[Window, Reading]]) -> Iterator[_ReadPiece]:
+        position = 0
+        for window, reading in readings:
+            emotions = reading.emotions @ self.labels.to_emotions
+            for index in window.scored:
+                yield _ReadPiece(
+                    window.pieces[index],
+                    position,
+                    reading.emotions[index],
+                    emotions[index],
+                    reading.as_emotion[index],
+                    reading.as_cause[index],
+                    reading.span_keys[window.text_tokens(index)],
+                )
+                position += 1
+
+    def _decide(self, pieces: Sequence[_ReadPiece], causes: Sequence[_ReadPiece]) -> Finding:
+        thresholds = self.thresholds
+        factors = np.array([thresholds.factor(emotion) for emotion in EMOTIONS])
+        # A long message has the emotion of its most emotional piece: calm pages do not dilute it.
+        felt = max(pieces, key=lambda read: float((read.emotions[1:] / factors).max()))
+        id = felt.piece.utterance.id
+        emotion = EMOTIONS[int((felt.emotions[1:] / factors).argmax())]
+        probability = float(felt.emotions[LABELS.index(emotion)])
+        neutral = float(felt.emotions[LABELS.index(NEUTRAL)])
+        if probability >= (thresholds.emotion or thresholds.of(emotion)):
+            links = self._links(felt, causes)
+            triplets = _triplets(id, emotion, probability, causes, links, thresholds.of(emotion))
+            if thresholds.emotion or triplets or probability > neutral:
+                feeling = self.labels.feeling(felt.probabilities, emotion)
+                label = Label(emotion, _rounded(probability), feeling, self._scores([felt]))
+                return Finding(id, label, triplets)
+        return Finding(id, Label(NEUTRAL, _rounded(neutral), scores=self._scores(pieces)), [])
+
+    def _scores(self, pieces: Sequence[_ReadPiece]) -> dict[str, float]:
+        """Those of the most upset piece."""
+        each = (read.probabilities @ self.labels.to_scores for read in pieces)
+        scores = max(each, key=lambda own: float(own[_NEGATIVE].sum()))
+        return dict(zip(LABELS, map(_rounded, scores.tolist()), strict=True))
+
+    def _explain(self, pieces: Sequence[_ReadPiece], causes: Sequence[_ReadPiece]) -> Finding:
+        """The causes of the utterance's own label. The likeliest one always stays."""
+        utterance = pieces[0].piece.utterance
+        emotion, triplets = utterance.emotion or NEUTRAL, []
+        if emotion != NEUTRAL:
+            links = self._links(_most(emotion, pieces), causes)
+            threshold = min(self.thresholds.triplet, _rounded(float(links.probabilities.max())))
+            triplets = _triplets(utterance.id, emotion, 1, causes, links, threshold)
+        return Finding(utterance.id, given_label(utterance), triplets)
+
+    def _links(self, felt: _ReadPiece, causes: Sequence[_ReadPiece]) -> Links:
+        relations = [
+            relation(felt.piece, cause.piece, felt.position - cause.position, self.layout)
+            for cause in causes
+        ]
+        return self.network.link(
+            felt.as_emotion[np.newaxis],
+            np.stack([cause.as_cause for cause in causes]),
+            np.array(relations, dtype=np.int64),
         )
 
-    for id, pieces in groupby(_read_pieces(readings), key=lambda read: read.piece.utterance.id):
-        held[id] = list(pieces)
-        waiting.append(id)
-        while waiting and reach(waiting[0], layout)[-1] <= id:
-            yield decide(waiting.pop(0))
-    yield from map(decide, waiting)
 
-
-def _read_pieces(readings: Iterable[tuple[Window, Reading]]) -> Iterator[_ReadPiece]:
-    position = 0
-    for window, reading in readings:
-        for index in window.scored:
-            yield _ReadPiece(
-                window.pieces[index],
-                position,
-                reading.emotions[index],
-                reading.as_emotion[index],
-                reading.as_cause[index],
-                reading.span_keys[window.text_tokens(index)],
-            )
-            position += 1
-
-
-def _decide(
-    pieces: Sequence[_ReadPiece],
-    causes: Sequence[_ReadPiece],
-    network: Network,
-    layout: Layout,
-    thresholds: Thresholds,
-) -> Finding:
-    factors = np.array([thresholds.factor(emotion) for emotion in EMOTIONS])
-    # A long message has the emotion of its most emotional piece: calm pages do not dilute it.
-    felt = max(pieces, key=lambda read: float((read.emotions[1:] / factors).max()))
-    id = felt.piece.utterance.id
-    emotion = EMOTIONS[int((felt.emotions[1:] / factors).argmax())]
-    probability, threshold = float(felt.emotions[LABELS.index(emotion)]), thresholds.of(emotion)
-    triplets = []
-    if probability >= threshold:
-        links = _links(felt, causes, network, layout)
-        triplets = _triplets(id, emotion, probability, causes, links, threshold)
-    neutral = float(felt.emotions[LABELS.index(NEUTRAL)])
-    if not triplets and (neutral >= probability or probability < threshold):
-        emotion, probability = NEUTRAL, neutral
-    return Finding(id, emotion, round(probability, _DIGITS), triplets)
-
-
-def _explain(
-    pieces: Sequence[_ReadPiece],
-    causes: Sequence[_ReadPiece],
-    network: Network,
-    layout: Layout,
-    thresholds: Thresholds,
-) -> Finding:
-    """The causes of the utterance's own label. The likeliest one always stays."""
-    utterance = pieces[0].piece.utterance
-    emotion = utterance.emotion or NEUTRAL
-    if emotion == NEUTRAL:
-        return Finding(utterance.id, emotion, None, [])
-    links = _links(_most(emotion, pieces), causes, network, layout)
-    threshold = min(thresholds.triplet, round(float(links.probabilities.max()), _DIGITS))
-    triplets = _triplets(utterance.id, emotion, 1, causes, links, threshold)
-    return Finding(utterance.id, emotion, None, triplets)
+def _rounded(probability: float) -> float:
+    return round(probability, _DIGITS)
 
 
 def _most(emotion: str, pieces: Sequence[_ReadPiece]) -> _ReadPiece:
@@ -139,7 +176,7 @@ def _triplets(
     triplets = []
     for cause_id, own in groupby(range(len(causes)), lambda i: causes[i].piece.utterance.id):
         best = max(own, key=lambda index: float(links.probabilities[index]))
-        confidence = round(probability * float(links.probabilities[best]), _DIGITS)
+        confidence = _rounded(probability * float(links.probabilities[best]))
         if confidence >= threshold:
             span = _span_in(causes[best], links.span_queries[best])
             triplets.append(
@@ -152,44 +189,6 @@ def _triplets(
                 )
             )
     return triplets
-
-
-def _links(
-    felt: _ReadPiece, causes: Sequence[_ReadPiece], network: Network, layout: Layout
-) -> Links:
-    relations = [
-        relation(felt.piece, cause.piece, felt.position - cause.position, layout)
-        for cause in causes
-    ]
-    return network.link(
-        felt.as_emotion[np.newaxis],
-        np.stack([cause.as_cause for cause in causes]),
-        np.array(relations, dtype=np.int64),
-    )
-
-
-def find_spans(
-    triplets: Sequence[Triplet],
-    readings: Iterable[tuple[Window, Reading]],
-    network: Network,
-    layout: Layout,
-) -> Iterator[Triplet]:
-    """Another model's triplets, each with its cause's words where both utterances have text."""
-    named = {id for triplet in triplets for id in (triplet.emotion_id, triplet.cause_id)}
-    held: defaultdict[int | None, list[_ReadPiece]] = defaultdict(list)
-    for read in _read_pieces(readings):
-        if read.piece.utterance.id in named:
-            held[read.piece.utterance.id].append(read)
-    for triplet in triplets:
-        pieces, causes = held[triplet.emotion_id], held[triplet.cause_id]
-        if not pieces or not causes:
-            yield triplet
-            continue
-        links = _links(_most(triplet.emotion, pieces), causes, network, layout)
-        best = int(links.probabilities.argmax())
-        yield replace(
-            triplet, span=_span_in(causes[best], links.span_queries[best]), span_text=None
-        )
 
 
 def _span_in(cause: _ReadPiece, query: Floats) -> Span:

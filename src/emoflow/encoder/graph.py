@@ -130,7 +130,7 @@ def _calibrate(
     """The large channels are the same for any text, so one short talk finds them."""
     layout = model.manifest.layout
     talk = [Utterance(id=id, speaker=str(id % 2), text=text) for id, text in enumerate(_SAMPLE, 1)]
-    window = next(windows(list(vocabulary.pieces(talk, layout.piece_tokens)), vocabulary, layout))
+    window = next(windows(talk, vocabulary, layout))
     with TemporaryDirectory(dir=scratch) as folder:
         path = Path(folder, READ_GRAPH)
         encoder.graph.save(path, encoder.projected)

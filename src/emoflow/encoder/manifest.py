@@ -9,6 +9,7 @@ import msgspec
 
 from emoflow.core.emotions import LABELS
 from emoflow.core.errors import ModelError
+from emoflow.encoder.labels import FEELING_LABELS, SEVEN_LABELS
 from emoflow.storage import sha256
 
 VERSION = 1
@@ -41,6 +42,11 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_cause_before: Count = 8
     """The farthest cause, in utterances before the emotion."""
     max_cause_after: Count = 2
+    # Unset, these two stay out of a model's digest, so older models keep their names.
+    emoji_names: bool | msgspec.UnsetType = msgspec.UNSET
+    """Emoji are read as their names."""
+    role_tags: bool | msgspec.UnsetType = msgspec.UNSET
+    """A customer's or an agent's turn says so."""
 
     def __post_init__(self) -> None:
         context = self.context_before_tokens + self.context_after_tokens
@@ -53,6 +59,8 @@ class Thresholds(msgspec.Struct, frozen=True):
     triplet: Share
     """A triplet is kept where P(emotion) × P(cause) reaches this, times its emotion's factor."""
     factors: dict[str, Annotated[float, msgspec.Meta(gt=0)]] = {}
+    emotion: Share | msgspec.UnsetType = msgspec.UNSET
+    """A turn has an emotion where P(emotion) reaches this. Unset, its triplets decide."""
 
     def factor(self, emotion: str) -> float:
         return self.factors.get(emotion, 1.0)
@@ -159,9 +167,10 @@ class ModelFolder:
             raise _unfinished(error) from None
         if not intact:
             raise ModelError(f"{path / WEIGHTS_FILE}: the checksum is wrong; copy the folder again")
-        if manifest.labels != LABELS:
+        if manifest.labels not in (SEVEN_LABELS.names, FEELING_LABELS.names):
             raise ModelError(
-                f"{path / MANIFEST_FILE}: the labels must be {', '.join(LABELS)}; restore the file"
+                f"{path / MANIFEST_FILE}: the labels must be those that `emoflow train` wrote;"
+                " restore the file"
             )
         return cls(path, manifest)
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-from emoflow.core.conversation import Analysis, Conversation, Triplet, analysed
-from emoflow.core.emotions import NEUTRAL
+from emoflow.core.conversation import Analysis, Conversation, Label, Triplet, analysed
+from emoflow.core.emotions import LABELS, NEUTRAL
 from emoflow.core.failure import Result
-from emoflow.encoder.decoding import decode, find_spans
+from emoflow.encoder.decoding import Decoder, given_label
+from emoflow.encoder.labels import SEVEN_LABELS, LabelSet
 from emoflow.encoder.language import checked
 from emoflow.encoder.manifest import Layout, Thresholds
 from emoflow.encoder.network import Network, Reading
@@ -30,6 +31,11 @@ class EncoderModel:
     """Text in any other language gets a warning. With none, nothing is checked."""
     gold_emotions: bool = False
     """Each utterance's own label stands, and only its causes are looked for."""
+    labels: LabelSet = SEVEN_LABELS
+
+    @property
+    def _decoder(self) -> Decoder:
+        return Decoder(self.network, self.layout, self.thresholds, self.labels)
 
     def analyze(self, conversations: Iterable[Conversation]) -> Iterator[Analysis]:
         """One analysis a conversation, in order.
@@ -42,7 +48,7 @@ class EncoderModel:
             steps = _ahead(self._submit(conversations, pool), 8 * self.workers)
             for conversation in steps:
                 assert isinstance(conversation, Conversation)
-                yield self._finish(conversation, _readings(steps))
+                yield self.decode(conversation, _readings(steps))
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -51,14 +57,13 @@ class EncoderModel:
         for result in checked(results, self.languages, title):
             if isinstance(result, Analysis) and result.triplets:
                 readings = ((window, self.network.read(window)) for window in self._windows(result))
-                triplets = find_spans(result.triplets, readings, self.network, self.layout)
+                triplets = self._decoder.find_spans(result.triplets, readings)
                 yield replace(result, triplets=tuple(triplets))
             else:
                 yield result
 
     def _windows(self, conversation: Conversation) -> Iterator[Window]:
-        pieces = list(self.vocabulary.pieces(conversation.utterances, self.layout.piece_tokens))
-        return windows(pieces, self.vocabulary, self.layout)
+        return windows(conversation.utterances, self.vocabulary, self.layout)
 
     def _submit(
         self, conversations: Iterable[Conversation], pool: ThreadPoolExecutor
@@ -70,20 +75,24 @@ class EncoderModel:
                 yield window, pool.submit(self.network.read, window)
             yield conversation
 
-    def _finish(
-        self, conversation: Conversation, readings: Iterator[tuple[Window, Reading]]
+    def decode(
+        self, conversation: Conversation, readings: Iterable[tuple[Window, Reading]]
     ) -> Analysis:
-        emotions: list[tuple[str, float | None]] = [
-            (u.emotion or NEUTRAL, None) if self.gold_emotions else (NEUTRAL, 1.0)
+        """The analysis that follows from the readings of all the conversation's windows."""
+        labels = [
+            given_label(u) if self.gold_emotions else _blank_label()
             for u in conversation.utterances
         ]
         triplets: list[Triplet] = []
-        for finding in decode(
-            readings, self.network, self.layout, self.thresholds, self.gold_emotions
-        ):
-            emotions[finding.utterance_id - 1] = (finding.emotion, finding.confidence)
+        for finding in self._decoder.findings(readings, self.gold_emotions):
+            labels[finding.utterance_id - 1] = finding.label
             triplets += finding.triplets
-        return analysed(conversation, self.name, emotions, triplets)
+        return analysed(conversation, self.name, labels, triplets)
+
+
+def _blank_label() -> Label:
+    """For an utterance with no text."""
+    return Label(NEUTRAL, 1.0, scores={label: float(label == NEUTRAL) for label in LABELS})
 
 
 def _readings(steps: Iterator[_Step]) -> Iterator[tuple[Window, Reading]]:

@@ -13,6 +13,8 @@ from tokenizers import Regex, Tokenizer, normalizers
 
 from emoflow.core.conversation import Utterance
 from emoflow.core.spans import blanked
+from emoflow.encoder.emoji_names import spelled_out
+from emoflow.formats.messages import AGENT, CUSTOMER
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ENTITY = re.compile(r"&#?\w{2,8};")
@@ -54,6 +56,7 @@ class Vocabulary:
         self.speaker_tags = [self._tag(letter) for letter in string.ascii_uppercase]
         self.unknown_speaker_tag = self._tag("?")
         self.turn_overhead = 1 + max(map(len, [*self.speaker_tags, self.unknown_speaker_tag]))
+        self.role_tags = {role: self.ids(f" {role}") for role in (CUSTOMER, AGENT)}
 
     def _tag(self, name: str) -> list[int]:
         return self.ids(f"{name}:")
@@ -61,10 +64,15 @@ class Vocabulary:
     def ids(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
-    def pieces(self, utterances: Sequence[Utterance], max_tokens: int) -> Iterator[Piece]:
+    def pieces(
+        self, utterances: Sequence[Utterance], max_tokens: int, *, emoji_names: bool = False
+    ) -> Iterator[Piece]:
         """Every token of every utterance, once and in order. A blank utterance has no piece."""
         for utterance in utterances:
             text = _readable(utterance)
+            origins = None
+            if emoji_names and not text.isascii():
+                text, origins = spelled_out(text)
             # With a space before it, the first word is the token that it would be after a tag.
             encoding = self._tokenizer.encode(" " + text, add_special_tokens=False)
             ids = np.array(encoding.ids, dtype=np.int32)
@@ -72,8 +80,17 @@ class Vocabulary:
             first = 0
             while first < len(ids):
                 stop = _cut(text, offsets, first, max_tokens)
-                yield Piece(utterance, ids[first:stop], offsets[first:stop])
+                yield Piece(utterance, ids[first:stop], _as_written(offsets[first:stop], origins))
                 first = stop
+
+
+def _as_written(offsets: NDArray[np.int32], origins: NDArray[np.int32] | None) -> NDArray[np.int32]:
+    """Offsets into a text whose emoji were spelled out, as offsets into the utterance."""
+    if origins is None:
+        return offsets
+    firsts = np.minimum(offsets[:, 0], len(origins) - 1)
+    lasts = np.maximum(offsets[:, 1] - 1, firsts)
+    return np.stack([origins[firsts, 0], origins[lasts, 1]], axis=1)
 
 
 def _readable(utterance: Utterance) -> str:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from emoflow.core.errors import ModelError, first_line, shown
 from emoflow.encoder.base import TOKENIZER_FILE
 from emoflow.encoder.cache import LINK_GRAPH, READ_GRAPH, prepared
+from emoflow.encoder.labels import LabelSet
 from emoflow.encoder.manifest import ModelFolder
 from emoflow.encoder.model import EncoderModel
 from emoflow.encoder.network import Floats, Links, Reading
@@ -68,6 +69,7 @@ def load(model: ModelFolder, *, use_gpu: bool = True) -> EncoderModel:
         thresholds=model.manifest.thresholds,
         workers=workers,
         languages=model.manifest.languages,
+        labels=LabelSet(model.manifest.labels),
     )
 
 

@@ -7,6 +7,7 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
+from emoflow.core.conversation import Utterance
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.pieces import Piece, Vocabulary
 
@@ -34,8 +35,15 @@ class Window:
         return matrix
 
 
-def windows(pieces: Sequence[Piece], vocabulary: Vocabulary, layout: Layout) -> Iterator[Window]:
-    sizes = (len(piece.ids) + vocabulary.turn_overhead for piece in pieces)
+def windows(
+    utterances: Sequence[Utterance], vocabulary: Vocabulary, layout: Layout
+) -> Iterator[Window]:
+    emoji_names = bool(layout.emoji_names)
+    pieces = list(vocabulary.pieces(utterances, layout.piece_tokens, emoji_names=emoji_names))
+    sizes = (
+        len(_role_tag(piece, vocabulary, layout)) + len(piece.ids) + vocabulary.turn_overhead
+        for piece in pieces
+    )
     edges = [0, *accumulate(sizes)]
     done = 0
     while done < len(pieces):
@@ -52,16 +60,24 @@ def windows(pieces: Sequence[Piece], vocabulary: Vocabulary, layout: Layout) -> 
             and edges[stop] - edges[scored_stop] < layout.context_after_tokens
         ):
             scored_stop -= 1
-        yield _render(pieces[first:stop], range(done - first, scored_stop - first), vocabulary)
+        scored = range(done - first, scored_stop - first)
+        yield _render(pieces[first:stop], scored, vocabulary, layout)
         done = scored_stop
 
 
-def _render(pieces: Sequence[Piece], scored: range, vocabulary: Vocabulary) -> Window:
+def _role_tag(piece: Piece, vocabulary: Vocabulary, layout: Layout) -> list[int]:
+    return vocabulary.role_tags.get(piece.utterance.role or "", []) if layout.role_tags else []
+
+
+def _render(
+    pieces: Sequence[Piece], scored: range, vocabulary: Vocabulary, layout: Layout
+) -> Window:
     ids, turns = [vocabulary.start], []
     order: dict[str, int] = {}
     tags = vocabulary.speaker_tags
     for piece in pieces:
         start, speaker = len(ids), piece.utterance.speaker
+        ids += _role_tag(piece, vocabulary, layout)
         if speaker is None:
             ids += vocabulary.unknown_speaker_tag
         else:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from emoflow.core.conversation import Analysis, Conversation, Triplet, analysed
+from emoflow.core.conversation import Analysis, Conversation, Label, Triplet, analysed
 from emoflow.core.emotions import NEUTRAL
 from emoflow.core.matching import Link
 from emoflow.core.trace import Appraisal, Attribution, Trace
@@ -36,7 +36,7 @@ def merged(
     analysis = analysed(
         conversation,
         model,
-        [(felt_at.get(utterance.id) or NEUTRAL, None) for utterance in conversation.utterances],
+        [Label(felt_at.get(utterance.id) or NEUTRAL) for utterance in conversation.utterances],
         [Triplet(**link._asdict()) for link in sorted(links, key=lambda link: link.emotion_id)],
     )
     return replace(analysis, trace=trace.to_record() | {"unusable": unusable} | notes)

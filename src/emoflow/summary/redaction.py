@@ -68,6 +68,8 @@ class Redactor:
                 text=blanked(self.text(turn.text, present), turn.skip),
                 emotion=turn.emotion,
                 confidence=turn.confidence,
+                feeling=turn.feeling,
+                scores=turn.scores,
                 role=turn.role and self.text(turn.role, present),
                 start_s=turn.start_s,
                 sent_at=turn.sent_at,

@@ -4,9 +4,9 @@ import hashlib
 import json
 import logging
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from emoflow.core.conversation import Analysis, content_id
+from emoflow.core.conversation import Analysis, Conversation, content_id
 from emoflow.core.errors import InputError
 from emoflow.datasets import splits
 from emoflow.datasets.overlap import HeldOut
@@ -16,6 +16,8 @@ from emoflow.formats.options import ReadOptions
 from emoflow.training.recipe import Data, listed
 
 log = logging.getLogger(__name__)
+
+C = TypeVar("C", bound=Conversation)
 
 
 class Labelled(NamedTuple):
@@ -71,10 +73,7 @@ def load_data(data: Data) -> Sets:
     """The recipe's conversations. Those to train on that copy a held-out one are dropped."""
     (train, valid, test), messages = parts(data), _load(data.messages, data)
     if not data.allow_overlap:
-        sets = valid | test
-        others = dict.fromkeys(other for name in train | sets for other in splits.held_out(name))
-        sets |= _load(tuple(name for name in others if name not in sets), data)
-        held_out = HeldOut(analysis for analyses in sets.values() for analysis in analyses)
+        held_out = _held_out(Parts(train, valid, test), data)
         train, messages = (
             {name: _without_copies(name, found, held_out) for name, found in named.items()}
             for named in (train, messages)
@@ -87,12 +86,28 @@ def load_data(data: Data) -> Sets:
     return Sets(_joined(train), _joined(messages), _joined(valid))
 
 
+def load_unlabelled(data: Data) -> tuple[list[Conversation], tuple[TrainingSet, ...]]:
+    """The conversations for a teacher to label, and what the manifest says of each set."""
+    sets = {name: list(splits.load(name)) for name in listed(data.unlabelled)}
+    if sets and not data.allow_overlap:
+        held_out = _held_out(parts(data), data)
+        sets = {name: _without_copies(name, found, held_out) for name, found in sets.items()}
+    return [conversation for found in sets.values() for conversation in found], _described(sets)
+
+
+def _held_out(given: Parts, data: Data) -> HeldOut:
+    sets = given.valid | given.test
+    others = dict.fromkeys(other for name in given.train | sets for other in splits.held_out(name))
+    sets |= _load(tuple(name for name in others if name not in sets), data)
+    return HeldOut(analysis for analyses in sets.values() for analysis in analyses)
+
+
 def _load(names: str | tuple[str, ...], data: Data) -> dict[str, list[Analysis]]:
     options = ReadOptions(labels=data.labels or {})
     return {name: splits.labelled(splits.load(name, options)) for name in listed(names)}
 
 
-def _without_copies(name: str, analyses: Sequence[Analysis], held_out: HeldOut) -> list[Analysis]:
+def _without_copies(name: str, analyses: Sequence[C], held_out: HeldOut) -> list[C]:
     kept = [analysis for analysis in analyses if not held_out.is_copied_by(analysis)]
     if dropped := len(analyses) - len(kept):
         log.warning("%s: left out copies of valid or test conversations: %d", name, dropped)
@@ -100,16 +115,19 @@ def _without_copies(name: str, analyses: Sequence[Analysis], held_out: HeldOut) 
 
 
 def _joined(sets: Mapping[str, Sequence[Analysis]]) -> Labelled:
-    return Labelled(
-        [analysis for analyses in sets.values() for analysis in analyses],
-        tuple(TrainingSet(name, len(found), _digest(found)) for name, found in sets.items()),
-    )
+    return Labelled([a for analyses in sets.values() for a in analyses], _described(sets))
 
 
-def _digest(analyses: Sequence[Analysis]) -> str:
+def _described(sets: Mapping[str, Sequence[Conversation]]) -> tuple[TrainingSet, ...]:
+    return tuple(TrainingSet(name, len(found), _digest(found)) for name, found in sets.items())
+
+
+def _digest(conversations: Sequence[Conversation]) -> str:
     digest = hashlib.sha256()
-    for analysis in analyses:
-        turns = [(u.speaker, u.text, u.emotion) for u in analysis.utterances]
-        triplets = [(t.emotion_id, t.cause_id, t.emotion, t.span) for t in analysis.triplets]
+    for conversation in conversations:
+        utterances = conversation.utterances
+        turns = [(u.speaker, u.text, u.feeling or u.emotion) for u in utterances]
+        links = conversation.triplets if isinstance(conversation, Analysis) else ()
+        triplets = [(t.emotion_id, t.cause_id, t.emotion, t.span) for t in links]
         digest.update(json.dumps([turns, triplets]).encode())
     return digest.hexdigest()

@@ -1,4 +1,4 @@
-"""Training conversations as users may bring them: with no speakers, or in another spelling."""
+"""Training conversations as users may bring them: unfinished, unnamed, or spelled otherwise."""
 
 import random
 import re
@@ -34,12 +34,22 @@ def hasty(text: str) -> str:
 
 
 def varied(analysis: Analysis, shares: Data, generator: random.Random) -> Analysis:
+    if shares.cut_short and generator.random() < shares.cut_short:
+        analysis = _first_turns(analysis, generator.randint(1, len(analysis.utterances)))
+    if shares.unknown_roles and generator.random() < shares.unknown_roles:
+        utterances = tuple(replace(utterance, role=None) for utterance in analysis.utterances)
+        analysis = replace(analysis, utterances=utterances)
     if generator.random() < shares.unknown_speakers:
-        utterances = tuple(replace(utterance, speaker=None) for utterance in analysis.utterances)
+        utterances = tuple(replace(u, speaker=None, role=None) for u in analysis.utterances)
         analysis = replace(analysis, utterances=utterances)
     if generator.random() < shares.lower_case:
         return _spelled(analysis, generator.choice((lowered, spoken, hasty)))
     return _spelled(analysis, tidy) if generator.random() < shares.tidy_spacing else analysis
+
+
+def _first_turns(analysis: Analysis, count: int) -> Analysis:
+    triplets = tuple(t for t in analysis.triplets if max(t.emotion_id, t.cause_id or 0) <= count)
+    return replace(analysis, utterances=analysis.utterances[:count], triplets=triplets)
 
 
 def _spelled(analysis: Analysis, spell: Callable[[str], str]) -> Analysis:

@@ -9,6 +9,7 @@ import msgspec
 from emoflow.core.emotions import LABELS
 from emoflow.core.errors import shown
 from emoflow.core.rewards import WEIGHTS
+from emoflow.encoder.labels import FEELING_LABELS, SEVEN_LABELS, LabelSet
 from emoflow.encoder.manifest import Count, Layout, Positive, Share
 from emoflow.training.recipe_file import VERSION, Section, read_recipe
 
@@ -29,6 +30,16 @@ class Data(Section, frozen=True, kw_only=True):
     """Scored when the run is over, and used for no choice."""
     train_if_present: tuple[str, ...] = ()
     """Files under the data folder that join `train` where they exist."""
+    unlabelled: str | tuple[str, ...] = ()
+    """Conversations that the teacher labels. Any labels of their own are not used."""
+    unlabelled_share: Share = 1.0
+    """The share of them that each epoch draws."""
+    calm_share: Share = 1.0
+    """The share that each epoch draws of the conversations with no emotion."""
+    cut_short: Share = 0.0
+    """The share of conversations that end at a random turn, as one that is still going on does."""
+    unknown_roles: Share = 0.0
+    """The share of conversations shown without roles."""
     unknown_speakers: Share = 0.05
     """The share of conversations shown without speakers, drawn anew each epoch."""
     lower_case: Share = 0.0
@@ -59,6 +70,12 @@ class Architecture(Section, frozen=True, kw_only=True):
     pair_width: Positive = 256
     span_width: Positive = 64
     dropout: Share = 0.1
+    feelings: bool = False
+    """The model tells apart the twelve feelings and trouble, and not only the six emotions."""
+
+    @property
+    def labels(self) -> LabelSet:
+        return FEELING_LABELS if self.feelings else SEVEN_LABELS
 
 
 class Schedule(Section, frozen=True, kw_only=True):
@@ -75,6 +92,8 @@ class Schedule(Section, frozen=True, kw_only=True):
     cause_weight: Weight = 0.5
     span_weight: Weight = 0.2
     calibrate: bool = False
+    max_false_alarms: Share | msgspec.UnsetType = msgspec.UNSET
+    """The share of valid's neutral turns that may get an emotion. Unset, only 6 Avg counts."""
     precision: Literal["auto", "bf16", "fp32"] = "auto"
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     checkpoint_steps: Positive = 50

@@ -6,7 +6,7 @@ from itertools import groupby, tee
 
 import numpy as np
 
-from emoflow.core.conversation import Analysis, Conversation, Triplet, analysed
+from emoflow.core.conversation import Analysis, Conversation, Label, Triplet, analysed
 from emoflow.core.emotions import LABELS, NEUTRAL
 from emoflow.encoder.language import checked
 from emoflow.twostep.answers import Answers, answers
@@ -46,7 +46,7 @@ class TwoStepModel:
             found = ask(self.extractor, conversation, [label for label, _ in felt], m.extractor)
             causes = triplets(felt, found, m.extractor.max_causes, m.thresholds)
             sure = (t for t in causes if (t.confidence or 0) >= self.min_confidence)
-            yield analysed(conversation, self.name, felt, sure)
+            yield analysed(conversation, self.name, (Label(*own) for own in felt), sure)
 
 
 def load(

@@ -7,7 +7,8 @@ from typing import Any
 
 from emoflow.core import review
 from emoflow.core.answer import links_of
-from emoflow.core.conversation import Analysis, Conversation
+from emoflow.core.conversation import Analysis, Conversation, Label, Utterance
+from emoflow.core.emotions import FEELINGS
 from emoflow.core.errors import InputError, shown
 from emoflow.core.fields import expect, optional, required
 from emoflow.core.record import from_record, to_record
@@ -16,7 +17,6 @@ from emoflow.traces import history, rules
 
 # What a review may change in a record, and so what it keeps of the original.
 _CHANGED = ("triplets", "trace", "review", "error")
-_LABEL = ("emotion", "confidence")
 
 
 def decided(record: Conversation, decision: Mapping[str, Any]) -> Conversation:
@@ -73,9 +73,22 @@ def _of_labels(
         raise InputError("give one emotion for each turn")
     for utterance, emotion in zip(fields["utterances"], emotions, strict=True):
         utterance["emotion"] = expect(emotion, str, "an emotion")
-    for item in (*fields["utterances"], *fields.setdefault("triplets", [])):
-        item.pop("confidence", None)
-    return from_record(fields), status
+    for triplet in fields.setdefault("triplets", []):
+        triplet.pop("confidence", None)
+    return _without_scores(from_record(fields)), status
+
+
+def _without_scores(record: Conversation) -> Conversation:
+    """A feeling stays only while it belongs to the turn's emotion."""
+    utterances = tuple(
+        u.with_label(Label(u.emotion, feeling=u.feeling if _agrees(u) else None))
+        for u in record.utterances
+    )
+    return replace(record, utterances=utterances)
+
+
+def _agrees(utterance: Utterance) -> bool:
+    return FEELINGS.get(utterance.feeling or "") == utterance.emotion
 
 
 def _triplets(given: list[Any], fields: Mapping[str, Any]) -> list[Any]:
@@ -101,7 +114,7 @@ def _original(record: Conversation) -> dict[str, Any]:
     if review.status(record) and isinstance(record.review.get("original"), dict):
         return dict(record.review["original"])
     fields = to_record(record)
-    labels = [{key: u[key] for key in _LABEL if key in u} for u in fields["utterances"]]
+    labels = [{key: u[key] for key in Label._fields if key in u} for u in fields["utterances"]]
     return {"labels": labels} | {key: fields[key] for key in _CHANGED if key in fields}
 
 
@@ -109,7 +122,7 @@ def _restored(record: Conversation) -> Conversation:
     original = _original(record)
     fields = {key: value for key, value in to_record(record).items() if key not in _CHANGED}
     for utterance, label in zip(fields["utterances"], original.pop("labels"), strict=True):
-        utterance |= dict.fromkeys(_LABEL) | label
+        utterance |= {"emotion": None, "confidence": None} | label
     return from_record(fields | original)
 
 

@@ -8,11 +8,14 @@ import torch
 from numpy.typing import NDArray
 
 from emoflow.core.conversation import Analysis
+from emoflow.encoder.labels import LabelSet
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.network import Floats
 from emoflow.encoder.pieces import Vocabulary
-from emoflow.training.encoder.examples import examples, gold_targets
+from emoflow.training.encoder.examples import examples
 from emoflow.training.encoder.network import TorchNetwork
+from emoflow.training.encoder.readings import Readings
+from emoflow.training.encoder.targets import gold_lesson
 
 log = logging.getLogger(__name__)
 
@@ -23,37 +26,42 @@ _LEAST = 1e-7
 
 @torch.no_grad()
 def calibrate(
-    network: TorchNetwork, valid: Sequence[Analysis], vocabulary: Vocabulary, layout: Layout
+    network: TorchNetwork,
+    valid: Sequence[Analysis],
+    readings: Sequence[Readings],
+    vocabulary: Vocabulary,
+    layout: Layout,
+    labels: LabelSet,
 ) -> None:
     """Divide the emotion and cause heads by their temperatures. No ranking within one changes."""
-    emotions: list[tuple[Floats, int]] = []
-    causes: list[tuple[Floats, int]] = []
-    network.eval()
-    for analysis in valid:
-        for example in examples(analysis, gold_targets(analysis), vocabulary, layout):
-            reading = network.read(example.window)
-            given = reading.emotions[list(example.window.scored)]
-            emotions += zip(given, example.targets.argmax(1), strict=True)
+    emotions: list[tuple[Floats, NDArray[np.bool_]]] = []
+    causes: list[tuple[Floats, NDArray[np.bool_]]] = []
+    for analysis, own in zip(valid, readings, strict=True):
+        lesson = gold_lesson(analysis, labels)
+        given = own.by_utterance(labels)
+        emotions += [(given[id], lesson.targets.allowed[id - 1]) for id in given]
+        found = examples(lesson, vocabulary, layout)
+        for example, (_, reading) in zip(found, own.windows, strict=True):
             if example.pairs:
                 felt, cause, relations, is_cause = np.array([p[:4] for p in example.pairs]).T
                 links = network.link(reading.as_emotion[felt], reading.as_cause[cause], relations)
                 both = np.stack([1 - links.probabilities, links.probabilities], axis=1)
-                causes += zip(both, is_cause, strict=True)
+                causes += zip(both, np.eye(2, dtype=bool)[is_cause], strict=True)
     for name, outcomes in (("emotion", emotions), ("cause", causes)):
         if outcomes:
-            found = temperature(*map(np.array, zip(*outcomes, strict=True)))
-            log.info("the %s head's temperature is %.2f", name, found)
+            divisor = temperature(*map(np.array, zip(*outcomes, strict=True)))
+            log.info("the %s head's temperature is %.2f", name, divisor)
             for parameter in network.heads.get_submodule(name).parameters():
-                parameter.div_(found)
+                parameter.div_(divisor)
 
 
-def temperature(probabilities: Floats, labels: NDArray[np.int64]) -> float:
+def temperature(probabilities: Floats, is_right: NDArray[np.bool_]) -> float:
     """The divisor of the logits under which the right labels are likeliest."""
     logits = np.log(np.maximum(probabilities, _LEAST))
 
     def surprise(divisor: float) -> float:
         scaled = logits / divisor
-        right = scaled[np.arange(len(labels)), labels]
+        right = np.logaddexp.reduce(np.where(is_right, scaled, -np.inf), axis=1)
         return float((np.logaddexp.reduce(scaled, axis=1) - right).sum())
 
     return float(min(_TEMPERATURES, key=surprise))

@@ -42,8 +42,9 @@ class State:
     def add_to_mean(self) -> None:
         self.progress.averaged_steps += 1
         for name, parameter in self.network.trainable().items():
-            now = parameter.detach().to("cpu", copy=True)
-            self.mean_weights.setdefault(name, now).lerp_(now, 1 / self.progress.averaged_steps)
+            now = parameter.detach()
+            mean = self.mean_weights.get(name, now).to(now.device)
+            self.mean_weights[name] = mean.lerp(now, 1 / self.progress.averaged_steps)
 
     def save(self, path: Path) -> None:
         tensors = {f"best/{name}": value for name, value in self.best_weights.items()}

@@ -2,8 +2,10 @@
 
 import logging
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
+import msgspec
 import torch
 from tqdm import tqdm
 
@@ -11,15 +13,16 @@ from emoflow.core.conversation import Analysis
 from emoflow.core.errors import InputError
 from emoflow.encoder.manifest import Thresholds
 from emoflow.encoder.model import EncoderModel
-from emoflow.encoder.network import Floats
 from emoflow.encoder.pieces import Vocabulary
-from emoflow.training.data import Sets
+from emoflow.training.encoder import selection
 from emoflow.training.encoder.calibration import calibrate
 from emoflow.training.encoder.checkpoint import Best, State
-from emoflow.training.encoder.examples import Example, epoch_batches
+from emoflow.training.encoder.epoch import epoch_batches
+from emoflow.training.encoder.examples import Example
 from emoflow.training.encoder.loss import Objective, batch_loss
 from emoflow.training.encoder.network import TorchNetwork
-from emoflow.training.encoder.selection import choose_thresholds, with_factors
+from emoflow.training.encoder.readings import read_all
+from emoflow.training.encoder.targets import Lessons
 from emoflow.training.recipe import Recipe, Schedule
 
 log = logging.getLogger(__name__)
@@ -38,16 +41,19 @@ def fit(
     state: State,
     recipe: Recipe,
     vocabulary: Vocabulary,
-    sets: Sets,
-    targets: Sequence[Floats],
+    lessons: Lessons,
+    valid: Sequence[Analysis],
     checkpoint: Path,
 ) -> Best:
     """Run what is left of the recipe's epochs. The weights to keep are `state.best_weights`."""
-    model = EncoderModel(recipe.name, vocabulary, state.network, recipe.layout, Thresholds(0))
-    objective = Objective.of(recipe, sets.train.analyses)
+    state.network.train()
+    network, layout, labels = state.network, recipe.layout, recipe.model.labels
+    model = EncoderModel(recipe.name, vocabulary, network, layout, Thresholds(0), labels=labels)
+    validate = partial(_validate, state, model, valid, recipe.train)
+    objective = Objective.of(recipe, lessons.train)
     step = 0
     for epoch in range(1, recipe.train.epochs + 1):
-        batches = epoch_batches(sets, targets, vocabulary, recipe, epoch)
+        batches = epoch_batches(lessons, vocabulary, recipe, epoch)
         if not batches:
             raise InputError("data.train has no text; give conversations with something said")
         done = min(state.progress.step - step, len(batches))
@@ -66,19 +72,19 @@ def fit(
                 bar.update()
                 if index + 1 == len(batches):
                     bar.close()
-                    _validate(state, model, sets.valid.analyses, f"epoch {epoch}")
+                    validate(f"epoch {epoch}")
                 if index + 1 == len(batches) or (index + 1) % recipe.train.checkpoint_steps == 0:
                     state.save(checkpoint)
     if state.mean_weights:
         state.network.assign(state.mean_weights)
-        _validate(state, model, sets.valid.analyses, "the mean of the last weights")
+        validate("the mean of the last weights")
     assert state.progress.best is not None
     if recipe.train.calibrate:
         state.network.assign(state.best_weights)
-        calibrate(state.network, sets.valid.analyses, vocabulary, recipe.layout)
+        readings = list(read_all(network, valid, vocabulary, layout))
+        calibrate(network, valid, readings, vocabulary, layout, labels)
         title, state.progress.best = state.progress.best.title, None
-        model = with_factors(model, sets.valid.analyses)
-        _validate(state, model, sets.valid.analyses, f"{title}, calibrated")
+        validate(f"{title}, calibrated", is_calibrated=True)
     assert state.progress.best is not None
     return state.progress.best
 
@@ -93,12 +99,14 @@ def _step(
     rate = elapsed / warmup if elapsed < warmup else (1 - elapsed) / (1 - warmup)
     for group in state.optimizer.param_groups:
         group["lr"] = group["peak"] * rate
-    state.network.train()
+    if not state.network.training:
+        state.network.train()
     loss = batch_loss(state.network, batch, objective)
     if not loss.isfinite():
         raise InputError("the loss is no longer finite; lower train.learning_rate and start again")
     torch.autograd.backward(loss)
-    torch.nn.utils.clip_grad_norm_(state.network.trainable().values(), 1.0)
+    parameters = [each for group in state.optimizer.param_groups for each in group["params"]]
+    torch.nn.utils.clip_grad_norm_(parameters, 1.0)
     state.optimizer.step()
     state.optimizer.zero_grad()
     state.progress.step += 1
@@ -107,12 +115,26 @@ def _step(
     return loss.item()
 
 
-def _validate(state: State, model: EncoderModel, valid_set: Sequence[Analysis], title: str) -> None:
-    state.network.eval()
-    thresholds, scores = choose_thresholds(model, valid_set)
+def _validate(
+    state: State,
+    model: EncoderModel,
+    valid: Sequence[Analysis],
+    schedule: Schedule,
+    title: str,
+    *,
+    is_calibrated: bool = False,
+) -> None:
+    readings = list(read_all(state.network, valid, model.vocabulary, model.layout))
+    if schedule.max_false_alarms is msgspec.UNSET:
+        thresholds, scores = selection.for_triplets(model, valid, readings, factors=is_calibrated)
+    else:
+        thresholds, scores = selection.for_turns(model, valid, readings, schedule.max_false_alarms)
     score, best = scores["weighted_f1_6"], state.progress.best
     log.info("%s: valid 6 Avg %.2f at threshold %.2f", title, score, thresholds.triplet)
-    if best is None or score >= best.scores["weighted_f1_6"]:
+    if thresholds.emotion:
+        message = "%s: valid turn F1 %.2f and %.2f%% false alarms at threshold %.2f"
+        log.info(message, title, scores["felt_f1"], scores["false_alarms"], thresholds.emotion)
+    if best is None or selection.merit(scores) >= selection.merit(best.scores):
         state.progress.best = Best(title, thresholds, scores)
         state.best_weights = {
             name: parameter.detach().to("cpu", torch.float16)

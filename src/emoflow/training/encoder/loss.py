@@ -1,85 +1,136 @@
 """The joint loss of a batch: emotions, cause links and cause spans."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from emoflow.core.conversation import Analysis
-from emoflow.core.emotions import LABELS
+from emoflow.encoder.labels import LabelSet
+from emoflow.encoder.network import Floats
 from emoflow.training.encoder.examples import Example, Pair
-from emoflow.training.encoder.network import Heads, TorchNetwork
+from emoflow.training.encoder.network import BatchReading, TorchNetwork
 from emoflow.training.encoder.policy import policy_loss
+from emoflow.training.encoder.targets import Lesson
 from emoflow.training.recipe import Recipe, Rewards
 
-# The CPU's bf16 kernels are compiled and kept for each shape, so lengths come from a small set.
-_LENGTH_STEP = 8
+_PairInBatch = tuple[int, Pair]
+"""With the place of its window."""
 
 
 class Objective(NamedTuple):
-    label_weights: list[float]
+    labels: LabelSet
+    label_weights: Floats
     cause_weight: float
     span_weight: float
     rewards: Rewards | None
 
     @classmethod
-    def of(cls, recipe: Recipe, train_set: Sequence[Analysis]) -> "Objective":
-        """Rare emotions weigh more, and an average utterance still weighs 1."""
+    def of(cls, recipe: Recipe, lessons: Sequence[Lesson]) -> "Objective":
+        """Rare labels weigh more, and an average utterance still weighs 1."""
         schedule = recipe.train
-        counts = Counter(emotion for analysis in train_set for emotion in analysis.emotions)
-        weights = {label: max(counts[label], 1) ** -schedule.class_balance for label in LABELS}
-        mean = sum(weights[label] * count for label, count in counts.items()) / counts.total()
-        scaled = [weights[label] / mean for label in LABELS]
-        return cls(scaled, schedule.cause_weight, schedule.span_weight, recipe.rewards or None)
+        allowed = np.concatenate([lesson.targets.allowed for lesson in lessons])
+        counts = (allowed / allowed.sum(axis=1, keepdims=True)).sum(axis=0)
+        weights = np.maximum(counts, 1) ** -schedule.class_balance
+        weights = (weights / np.average(weights, weights=counts)).astype(np.float32)
+        rewards = recipe.rewards or None
+        return cls(
+            recipe.model.labels, weights, schedule.cause_weight, schedule.span_weight, rewards
+        )
 
 
 def batch_loss(network: TorchNetwork, batch: Sequence[Example], objective: Objective) -> Tensor:
     """The weighted sum of the losses, per scored piece."""
-    longest = max(len(example.window.ids) for example in batch)
-    padding = network.config.pad_token_id
-    ids = torch.full((len(batch), longest + -longest % _LENGTH_STEP), padding)
-    for row, example in zip(ids, batch, strict=True):
-        row[: len(example.window.ids)] = torch.from_numpy(example.window.ids)
-    ids = ids.to(network.device)
-    encoded = network.encode(ids, ids != padding)
-    losses = [
-        _window_loss(network.heads, tokens[: len(example.window.ids)], example, objective)
-        for tokens, example in zip(encoded, batch, strict=True)
-    ]
-    return torch.stack(losses).sum() / sum(len(example.targets) for example in batch)
-
-
-def _window_loss(heads: Heads, tokens: Tensor, example: Example, objective: Objective) -> Tensor:
-    def tensor(values: object) -> Tensor:
-        return torch.tensor(values, device=tokens.device)
-
-    def linked(pairs: Sequence[Pair]) -> tuple[Tensor, Tensor]:
-        felt, cause, relations = tensor([pair[:3] for pair in pairs]).T
-        return heads.link(as_emotion[felt], as_cause[cause], relations)
-
-    window = example.window
-    logits, as_emotion, as_cause, keys = heads.read(tokens, tensor(window.pooling()))
-    logits = logits[list(window.scored)]
-    targets, weights = tensor(example.targets), tensor(objective.label_weights)
-    loss = cross_entropy(logits, targets, weights, reduction="sum")
-
-    if pairs := example.pairs:
-        cause_logits, queries = linked(pairs)
-        is_cause = tensor([float(pair.is_cause) for pair in pairs])
-        cause_loss = binary_cross_entropy_with_logits(cause_logits, is_cause, reduction="sum")
-        loss = loss + objective.cause_weight * cause_loss
-        for index, pair in enumerate(pairs):
-            if pair.span:
-                own = window.text_tokens(pair.cause)
-                ends = (keys[own] * queries[index]).unflatten(1, (2, -1)).sum(2).T
-                span_loss = cross_entropy(ends, tensor(pair.span) - own.start, reduction="sum")
-                loss = loss + objective.span_weight * span_loss
-
+    reading = network.read_batch([example.window for example in batch])
+    loss, is_chosen = _emotion_loss(reading.logits, batch, objective)
+    if pairs := [(row, pair) for row, example in enumerate(batch) for pair in example.pairs]:
+        loss = loss + _cause_loss(network, reading, batch, pairs, is_chosen, objective)
     if rewards := objective.rewards:
         loss = rewards.label_weight * loss
-        if example.candidates:
-            loss = loss + policy_loss(logits, linked(example.candidates)[0], example, rewards)
-    return loss
+        to_emotions = torch.from_numpy(objective.labels.to_emotions).to(loss.device)
+        emotions = (reading.logits.softmax(-1) @ to_emotions).clamp_min(1e-12).log()
+        for row, example in enumerate(batch):
+            if example.candidates:
+                causes, _ = _linked(network, reading, [(row, pair) for pair in example.candidates])
+                own = emotions[row, list(example.window.scored)]
+                loss = loss + policy_loss(own, causes, example, rewards)
+    return loss / sum(len(example.window.scored) for example in batch)
+
+
+def _emotion_loss(
+    logits: Tensor, batch: Sequence[Example], objective: Objective
+) -> tuple[Tensor, Tensor]:
+    """The loss, and [window, piece] which pieces it is taken from.
+
+    Decoding gives a long message the label of its most emotional piece. So only that piece answers
+    for the message here, and the calm pieces around one angry sentence are not taught anger.
+    """
+    places = [(row, index) for row, example in enumerate(batch) for index in example.window.scored]
+    numbers: dict[tuple[int, int], int] = {}
+    messages = [
+        numbers.setdefault((row, batch[row].window.pieces[index].utterance.id), len(numbers))
+        for row, index in places
+    ]
+    rows, indices, message = _tensor([*zip(*places, strict=True), messages], logits)
+    allowed = _tensor(np.concatenate([example.targets.allowed for example in batch]), logits)
+    taught = _tensor(np.concatenate([example.targets.taught for example in batch]), logits)
+    log_probabilities = logits[rows, indices].log_softmax(-1)
+
+    with torch.no_grad():
+        # Where the gold allows several labels, the model's own odds share the target among them.
+        of_allowed = log_probabilities.masked_fill(~allowed, -torch.inf)
+        targets = taught + (1 - taught.sum(-1, keepdim=True)) * of_allowed.softmax(-1)
+        is_neutral = (allowed & _tensor(objective.labels.to_emotions[:, 0] > 0, logits)).any(-1)
+        strength = torch.where(is_neutral, -log_probabilities[:, 0], of_allowed.logsumexp(-1))
+        strongest = strength.scatter_reduce(0, message, strength, "amax", include_self=False)
+        is_chosen = logits.new_zeros(logits.shape[:2])
+        is_chosen[rows, indices] = (strength == strongest[message]).float()
+    losses = -(targets * log_probabilities * _tensor(objective.label_weights, logits)).sum(-1)
+    return (losses * is_chosen[rows, indices]).sum(), is_chosen
+
+
+def _cause_loss(
+    network: TorchNetwork,
+    reading: BatchReading,
+    batch: Sequence[Example],
+    pairs: Sequence[_PairInBatch],
+    is_chosen: Tensor,
+    objective: Objective,
+) -> Tensor:
+    logits, queries = _linked(network, reading, pairs)
+    rows, felt, is_cause = _tensor([(row, p.felt, int(p.is_cause)) for row, p in pairs], logits).T
+    weights = is_chosen[rows, felt]
+    loss = objective.cause_weight * binary_cross_entropy_with_logits(
+        logits, is_cause.float(), weights, reduction="sum"
+    )
+    spans = []
+    for number, (row, pair) in enumerate(pairs):
+        if pair.span:
+            own = batch[row].window.text_tokens(pair.cause)
+            spans.append((number, own.start, own.stop, *pair.span))
+    if not spans:
+        return loss
+    table = _tensor(spans, logits)
+    numbers, starts, stops, ends = table[:, 0], table[:, 1:2], table[:, 2:3], table[:, 3:]
+    keys = reading.span_keys[rows[numbers]]
+    scores = (keys * queries[numbers, None]).unflatten(2, (2, -1)).sum(3)
+    tokens = torch.arange(scores.shape[1], device=scores.device)
+    scores = scores.masked_fill(((tokens < starts) | (tokens >= stops))[..., None], -torch.inf)
+    span_losses = cross_entropy(scores, ends, reduction="none").sum(1)
+    return loss + objective.span_weight * (span_losses * weights[numbers]).sum()
+
+
+def _linked(
+    network: TorchNetwork, reading: BatchReading, pairs: Sequence[_PairInBatch]
+) -> tuple[Tensor, Tensor]:
+    places = [(row, pair.felt, pair.cause, pair.relation) for row, pair in pairs]
+    rows, felt, cause, relations = _tensor(places, reading.logits).T
+    return network.heads.link(
+        reading.as_emotion[rows, felt], reading.as_cause[rows, cause], relations
+    )
+
+
+def _tensor(values: object, beside: Tensor) -> Tensor:
+    return torch.as_tensor(values).to(beside.device, non_blocking=True)

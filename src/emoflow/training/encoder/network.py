@@ -1,6 +1,8 @@
 """The one-pass model in PyTorch. `emoflow.encoder.graph` builds the same network for ONNX."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,18 +12,30 @@ from peft import LoraConfig, inject_adapter_in_model
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
-from emoflow.core.emotions import LABELS
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.network import Floats, Links, Reading, relation_count
 from emoflow.encoder.windows import Window
 from emoflow.training.recipe import Architecture
+
+# The CPU's bf16 kernels are compiled and kept for each shape, so lengths come from a small set.
+_LENGTH_STEP = 8
+_READING_TOKENS = {"cpu": 1024, "cuda": 16384}
+
+
+class BatchReading(NamedTuple):
+    """The fields of a Reading for each window, padded, with logits for probabilities."""
+
+    logits: Tensor
+    as_emotion: Tensor
+    as_cause: Tensor
+    span_keys: Tensor
 
 
 class Heads(nn.Module):
     def __init__(self, hidden: int, shape: Architecture, layout: Layout) -> None:
         super().__init__()
         self.dropout = nn.Dropout(shape.dropout)
-        self.emotion = nn.Linear(hidden, len(LABELS))
+        self.emotion = nn.Linear(hidden, len(shape.labels.names))
         self.as_emotion = nn.Linear(hidden, shape.pair_width)
         self.as_cause = nn.Linear(hidden, shape.pair_width)
         self.relation = nn.Embedding(relation_count(layout), shape.pair_width)
@@ -31,10 +45,9 @@ class Heads(nn.Module):
         self.span_query = nn.Linear(shape.pair_width, 2 * shape.span_width)
         nn.init.normal_(self.relation.weight, std=0.5)
 
-    def read(self, tokens: Tensor, pooling: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """The fields of a Reading, with logits for probabilities."""
+    def read(self, tokens: Tensor, pooling: Tensor) -> BatchReading:
         pieces = self.dropout(pooling @ tokens)
-        return (
+        return BatchReading(
             self.emotion(pieces),
             self.as_emotion(pieces),
             self.as_cause(pieces),
@@ -82,6 +95,11 @@ class TorchNetwork(nn.Module):
         self.heads = Heads(self.config.hidden_size, shape, layout)
         self.dtype = dtype
 
+    def place(self, device: torch.device) -> "TorchNetwork":
+        if device.type == "cuda":
+            self.base.set_attn_implementation("sdpa")
+        return self.to(device)
+
     @property
     def device(self) -> torch.device:
         return self.heads.emotion.weight.device
@@ -104,11 +122,39 @@ class TorchNetwork(nn.Module):
         for name, parameter in self.trainable().items():
             parameter.copy_(weights[name])
 
+    def read_batch(self, windows: Sequence[Window]) -> BatchReading:
+        longest = max(len(window.ids) for window in windows)
+        length = longest + -longest % _LENGTH_STEP
+        padding = self.config.pad_token_id
+        ids = np.full((len(windows), length), padding)
+        most_pieces = max(len(window.pieces) for window in windows)
+        pooling = np.zeros((len(windows), most_pieces, length), dtype=np.float32)
+        for row, window in enumerate(windows):
+            ids[row, : len(window.ids)] = window.ids
+            pooling[row, : len(window.pieces), : len(window.ids)] = window.pooling()
+        tokens, weights = (torch.from_numpy(x).to(self.device) for x in (ids, pooling))
+        return self.heads.read(self.encode(tokens, tokens != padding), weights)
+
     @torch.no_grad()
+    def read_many(self, windows: Sequence[Window]) -> list[Reading]:
+        """In batches of about one length, the longest first."""
+        order = sorted(range(len(windows)), key=lambda number: -len(windows[number].ids))
+        tokens = _READING_TOKENS.get(self.device.type, _READING_TOKENS["cpu"])
+        readings = {}
+        while order:
+            size = max(tokens // len(windows[order[0]].ids), 1)
+            batch, order = order[:size], order[size:]
+            logits, *vectors = self.read_batch([windows[number] for number in batch])
+            *of_pieces, keys = (x.cpu().numpy() for x in (logits.softmax(-1), *vectors))
+            for row, number in enumerate(batch):
+                window = windows[number]
+                emotions, as_emotion, as_cause = (x[row, : len(window.pieces)] for x in of_pieces)
+                own_keys = keys[row, : len(window.ids)]
+                readings[number] = Reading(emotions, as_emotion, as_cause, own_keys)
+        return [readings[number] for number in range(len(windows))]
+
     def read(self, window: Window) -> Reading:
-        ids, pooling = (torch.from_numpy(x).to(self.device) for x in (window.ids, window.pooling()))
-        logits, *vectors = self.heads.read(self.encode(ids[None])[0], pooling)
-        return Reading(*(x.cpu().numpy() for x in (logits.softmax(-1), *vectors)))
+        return self.read_many([window])[0]
 
     @torch.no_grad()
     def link(self, as_emotion: Floats, as_cause: Floats, relations: NDArray[np.int64]) -> Links:

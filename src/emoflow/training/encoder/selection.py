@@ -1,69 +1,139 @@
 """Scoring a network on the valid split, and choosing its thresholds there."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
 from emoflow.core.answer import Answer
-from emoflow.core.conversation import Analysis
+from emoflow.core.conversation import Analysis, Label
 from emoflow.core.counts import Counts, count, total
-from emoflow.core.emotions import EMOTIONS
-from emoflow.core.metrics import per_label, scores
+from emoflow.core.emotions import EMOTIONS, NEUTRAL
+from emoflow.core.metrics import per_label, scores, turn_scores
 from emoflow.encoder.manifest import Thresholds
 from emoflow.encoder.model import EncoderModel
+from emoflow.training.encoder.readings import Readings
 
-THRESHOLDS = tuple(step / 50 for step in range(5, 31))
+_TRIPLET_THRESHOLDS = tuple(step / 50 for step in range(5, 31))
+_EMOTION_THRESHOLDS = tuple(step / 50 for step in range(10, 46))
 _NEIGHBOURS = 2
 # An emotion's F1 over fewer gold triplets than this is mostly chance.
 _FEWEST_FOR_A_FACTOR = 20
 
-
-def choose_thresholds(
-    model: EncoderModel, gold: Sequence[Analysis]
-) -> tuple[Thresholds, dict[str, float]]:
-    """The threshold with the best 6 Avg, under the model's factors, and the scores it gives."""
-    thresholds, counts = _best(model, gold)
-    # The utterances' own labels were decided at the loosest threshold, so their score is not kept.
-    kept = {name: round(value, 2) for name, value in scores(counts).items() if name != "emotion_f1"}
-    return thresholds, kept
+Choice = tuple[Thresholds, dict[str, float]]
+"""Thresholds, and the scores that they give."""
 
 
-def with_factors(model: EncoderModel, gold: Sequence[Analysis]) -> EncoderModel:
-    """The model with a lower bar for the emotions that it finds hard.
+def merit(found: dict[str, float]) -> float:
+    """What weights are chosen by: 6 Avg, or its mean with the turns' F1 where that was scored."""
+    return fmean(found[name] for name in ("weighted_f1_6", "felt_f1") if name in found)
 
-    With calibrated confidences, the threshold with the greatest expected F1 is in proportion to
-    that F1. Each factor goes half of that way, since the valid split measures F1 roughly.
+
+def for_triplets(
+    model: EncoderModel, gold: Sequence[Analysis], readings: Sequence[Readings], *, factors: bool
+) -> Choice:
+    """The threshold with the best 6 Avg, as the papers' benchmarks ask.
+
+    With `factors`, the emotions that the model finds hard get a lower bar. With calibrated
+    confidences, the threshold with the greatest expected F1 is in proportion to that F1. Each
+    factor goes half of that way, since the valid split measures F1 roughly.
     """
-    thresholds, counts = _best(model, gold)
-    overall = scores(counts)["weighted_f1_6"]
-    factors = {
-        emotion: round((1 + own["f1"] / overall) / 2, 2)
-        for emotion, own in per_label(counts, "triplet", EMOTIONS).items()
-        if overall and own["gold"] >= _FEWEST_FOR_A_FACTOR
+    thresholds, counts = _best_for_triplets(model, gold, readings, {})
+    if factors:
+        overall = scores(counts)["weighted_f1_6"]
+        by_emotion = {
+            emotion: round((1 + own["f1"] / overall) / 2, 2)
+            for emotion, own in per_label(counts, "triplet", EMOTIONS).items()
+            if overall and own["gold"] >= _FEWEST_FOR_A_FACTOR
+        }
+        thresholds, counts = _best_for_triplets(model, gold, readings, by_emotion)
+    # The utterances' own labels were decided at the loosest threshold, so their score is not kept.
+    kept = {name: value for name, value in scores(counts).items() if name != "emotion_f1"}
+    return thresholds, _rounded(kept)
+
+
+def for_turns(
+    model: EncoderModel,
+    gold: Sequence[Analysis],
+    readings: Sequence[Readings],
+    max_false_alarms: float,
+) -> Choice:
+    """First the turns' threshold with the best F1 among those with few enough false alarms.
+
+    Then, under that one, the triplets' threshold with the best 6 Avg.
+    """
+    loosest = Thresholds(_TRIPLET_THRESHOLDS[0], emotion=_EMOTION_THRESHOLDS[0])
+    counted = _counter(model, gold, readings, loosest)
+    curve = {
+        least: turn_scores(counted(Thresholds(1.0, emotion=least))) for least in _EMOTION_THRESHOLDS
     }
-    return replace(model, thresholds=Thresholds(thresholds.triplet, factors))
+    quiet = [t for t, own in curve.items() if own["false_alarms"] <= 100 * max_false_alarms]
+    quiet = quiet or [_EMOTION_THRESHOLDS[-1]]
+    emotion = quiet[_smoothed_best([curve[least]["felt_f1"] for least in quiet])]
+    tried = [Thresholds(triplet, emotion=emotion) for triplet in _TRIPLET_THRESHOLDS]
+    thresholds, counts = _best_6_avg(tried, counted)
+    return thresholds, _rounded(scores(counts) | turn_scores(counts))
 
 
-def _best(model: EncoderModel, gold: Sequence[Analysis]) -> tuple[Thresholds, Counts]:
-    """A small valid split makes a jagged curve, so each point is averaged with its neighbours."""
-    tried = [Thresholds(threshold, model.thresholds.factors) for threshold in THRESHOLDS]
-    loose = list(replace(model, thresholds=tried[0]).analyze(gold))
-    answers = [Answer.of(analysis) for analysis in gold]
-    counts = [
-        total(
-            count(found.speakers, expected, _above(found, thresholds))
-            for expected, found in zip(answers, loose, strict=True)
-        )
-        for thresholds in tried
-    ]
-    curve = [scores(point)["weighted_f1_6"] for point in counts]
-    best = max(
-        range(len(curve)),
-        key=lambda index: fmean(curve[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS + 1]),
-    )
+def _best_for_triplets(
+    model: EncoderModel,
+    gold: Sequence[Analysis],
+    readings: Sequence[Readings],
+    factors: dict[str, float],
+) -> tuple[Thresholds, Counts]:
+    tried = [Thresholds(triplet, factors) for triplet in _TRIPLET_THRESHOLDS]
+    return _best_6_avg(tried, _counter(model, gold, readings, tried[0]))
+
+
+def _best_6_avg(
+    tried: Sequence[Thresholds], counted: Callable[[Thresholds], Counts]
+) -> tuple[Thresholds, Counts]:
+    counts = [counted(thresholds) for thresholds in tried]
+    best = _smoothed_best([scores(point)["weighted_f1_6"] for point in counts])
     return tried[best], counts[best]
 
 
+def _smoothed_best(curve: Sequence[float]) -> int:
+    """A small valid split makes a jagged curve, so each point is averaged with its neighbours."""
+    return max(
+        range(len(curve)),
+        key=lambda index: fmean(curve[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS + 1]),
+    )
+
+
+def _counter(
+    model: EncoderModel, gold: Sequence[Analysis], readings: Sequence[Readings], loosest: Thresholds
+) -> Callable[[Thresholds], Counts]:
+    """A function that counts the results under any stricter thresholds. They are decoded once."""
+    loose = [replace(model, thresholds=loosest).decode(*own) for own in readings]
+    answers = [Answer.of(analysis) for analysis in gold]
+    known: dict[tuple[int, Answer], Counts] = {}
+
+    def counted(thresholds: Thresholds) -> Counts:
+        keys = [(number, _above(found, thresholds)) for number, found in enumerate(loose)]
+        for number, answer in keys:
+            if (number, answer) not in known:
+                known[number, answer] = count(gold[number].speakers, answers[number], answer)
+        return total(known[key] for key in keys)
+
+    return counted
+
+
 def _above(analysis: Analysis, thresholds: Thresholds) -> Answer:
-    kept = (t for t in analysis.triplets if (t.confidence or 0) >= thresholds.of(t.emotion))
-    return Answer.of(replace(analysis, triplets=tuple(kept)))
+    unsure = {
+        u.id
+        for u in analysis.utterances
+        if u.emotion != NEUTRAL and (u.confidence or 0) < (thresholds.emotion or 0)
+    }
+    utterances = tuple(
+        u.with_label(Label(NEUTRAL)) if u.id in unsure else u for u in analysis.utterances
+    )
+    kept = tuple(
+        t
+        for t in analysis.triplets
+        if t.emotion_id not in unsure and (t.confidence or 0) >= thresholds.of(t.emotion)
+    )
+    return Answer.of(replace(analysis, utterances=utterances, triplets=kept))
+
+
+def _rounded(found: dict[str, float]) -> dict[str, float]:
+    return {name: round(value, 2) for name, value in found.items()}

@@ -1,20 +1,21 @@
-"""Distillation: a larger model's probabilities, mixed into the gold emotion labels."""
+"""Distillation: a larger model softens the gold emotion labels, and labels what has none."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 
-import numpy as np
+from safetensors.torch import load_file
 from tqdm import tqdm
 
-from emoflow.core.conversation import Analysis
-from emoflow.encoder import runtime
-from emoflow.encoder.manifest import ModelFolder
+from emoflow.core.conversation import Conversation
+from emoflow.core.errors import InputError
+from emoflow.encoder import base
+from emoflow.encoder.manifest import WEIGHTS_FILE, ModelFolder
 from emoflow.encoder.model import EncoderModel
-from emoflow.encoder.network import Floats
-from emoflow.encoder.windows import windows
-from emoflow.training.encoder.examples import gold_targets
+from emoflow.encoder.pieces import Vocabulary
+from emoflow.training.encoder.network import TorchNetwork
+from emoflow.training.encoder.readings import Readings, read_all
+from emoflow.training.encoder.targets import Lesson, gold_lesson
+from emoflow.training.hardware import choose_device, choose_dtype
 from emoflow.training.recipe import Recipe, Teacher, listed
 
 log = logging.getLogger(__name__)
@@ -34,6 +35,8 @@ def teacher_recipe(recipe: Recipe) -> Recipe | None:
         if name not in given:
             log.warning("training with no teacher: it learns from %s, and this run does not", name)
             return None
+    if teacher.model.feelings != recipe.model.feelings:
+        raise InputError("teacher.model.feelings differs from model.feelings; make them the same")
     return Recipe(
         name="teacher",
         terms=recipe.terms,
@@ -46,28 +49,47 @@ def teacher_recipe(recipe: Recipe) -> Recipe | None:
     )
 
 
-def softened_targets(
-    analyses: Sequence[Analysis], folder: ModelFolder, teacher: Teacher
-) -> list[Floats]:
-    """As `gold_targets` for each. The teacher reads the text once, before any noise is added."""
-    model = runtime.load(folder)
-    pool = ThreadPoolExecutor(model.workers)
-    try:
-        targets = pool.map(lambda analysis: _softened(analysis, model, teacher), analyses)
-        return list(tqdm(targets, "the teacher reads", len(analyses), mininterval=2))
-    finally:
-        pool.shutdown(cancel_futures=True)
+class TrainedTeacher:
+    """It reads each text once, before any noise is added."""
 
+    def __init__(self, folder: ModelFolder, settings: Teacher) -> None:
+        manifest = folder.manifest
+        base_folder = base.locate(manifest.base)
+        device = choose_device(settings.train.device)
+        dtype = choose_dtype(settings.train.precision, device)
+        network = TorchNetwork(base_folder, settings.model, manifest.layout, dtype).place(device)
+        network.assign(load_file(folder.path / WEIGHTS_FILE))
+        self._network, self._settings = network, settings
+        self._model = EncoderModel(
+            folder.name,
+            Vocabulary(base_folder / base.TOKENIZER_FILE),
+            network,
+            manifest.layout,
+            manifest.thresholds,
+            labels=settings.model.labels,
+        )
 
-def _softened(analysis: Analysis, model: EncoderModel, teacher: Teacher) -> Floats:
-    by_id: defaultdict[int, list[Floats]] = defaultdict(list)
-    pieces = list(model.vocabulary.pieces(analysis.utterances, model.layout.piece_tokens))
-    for window in windows(pieces, model.vocabulary, model.layout):
-        emotions = model.network.read(window).emotions
-        for index in window.scored:
-            by_id[window.pieces[index].utterance.id].append(emotions[index])
-    targets = gold_targets(analysis)
-    for id, own in by_id.items():
-        view = np.mean(own, axis=0) ** (1 / teacher.temperature)
-        targets[id - 1] += teacher.weight * (view / view.sum() - targets[id - 1])
-    return targets
+    def softened(self, lessons: Sequence[Lesson]) -> list[Lesson]:
+        """The lessons, with the teacher's share of each emotion target."""
+        readings = self._read([lesson.analysis for lesson in lessons])
+        pairs = zip(lessons, readings, strict=True)
+        return [self._taught(lesson, own, self._settings.weight) for lesson, own in pairs]
+
+    def labelled(self, conversations: Sequence[Conversation]) -> list[Lesson]:
+        """Lessons with the teacher's own emotions, causes and spans."""
+        return [
+            self._taught(gold_lesson(self._model.decode(*own), self._model.labels), own, 1.0)
+            for own in self._read(conversations)
+        ]
+
+    def _read(self, conversations: Sequence[Conversation]) -> Iterator[Readings]:
+        model = self._model
+        readings = read_all(self._network, conversations, model.vocabulary, model.layout)
+        yield from tqdm(readings, "the teacher reads", len(conversations), mininterval=2)
+
+    def _taught(self, lesson: Lesson, readings: Readings, share: float) -> Lesson:
+        taught = lesson.targets.taught.copy()
+        for id, probabilities in readings.by_utterance(self._model.labels).items():
+            view = probabilities ** (1 / self._settings.temperature)
+            taught[id - 1] = share * view / view.sum()
+        return Lesson(lesson.analysis, lesson.targets._replace(taught=taught))

@@ -2,23 +2,25 @@
 
 import hashlib
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 import torch
 from safetensors.torch import load_file, save
 
+from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
 from emoflow.encoder import base
 from emoflow.encoder.manifest import MANIFEST_FILE, WEIGHTS_FILE, Manifest, ModelFolder
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.storage import replacing
-from emoflow.training.data import load_data
+from emoflow.training.data import Sets, load_data, load_unlabelled
 from emoflow.training.encoder.checkpoint import CHECKPOINT_FILE, State
-from emoflow.training.encoder.examples import gold_targets
 from emoflow.training.encoder.loop import fit, optimizer
 from emoflow.training.encoder.network import TorchNetwork
-from emoflow.training.encoder.teacher import softened_targets, teacher_recipe
+from emoflow.training.encoder.targets import Lessons, gold_lesson
+from emoflow.training.encoder.teacher import TrainedTeacher, teacher_recipe
 from emoflow.training.hardware import choose_device, choose_dtype
 from emoflow.training.recipe import Recipe, load_recipe
 from emoflow.training.recipe_file import RECIPE_FILE
@@ -38,8 +40,11 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         recipe = continued(recipe, start)
     device = choose_device(recipe.train.device)
     dtype = choose_dtype(recipe.train.precision, device)
+    teacher_run = teacher_recipe(recipe)
     sets = load_data(recipe.data)
-    trained_on, chosen_on = sets.train.described + sets.messages.described, sets.valid.described
+    unlabelled, unlabelled_sets = load_unlabelled(recipe.data) if teacher_run else ([], ())
+    trained_on = sets.train.described + sets.messages.described + unlabelled_sets
+    chosen_on = sets.valid.described
     if start:
         pinned, base_folder = start.manifest.base, base.locate(start.manifest.base)
     else:
@@ -47,13 +52,13 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
     folder.mkdir(parents=True, exist_ok=True)
 
     torch.manual_seed(recipe.seed)
-    network = TorchNetwork(base_folder, recipe.model, recipe.layout, dtype).to(device)
+    network = TorchNetwork(base_folder, recipe.model, recipe.layout, dtype).place(device)
     positions = network.config.max_position_embeddings - network.config.pad_token_id - 1
     if recipe.layout.window_tokens > positions:
         raise InputError(f"{pinned.name} reads {positions} tokens; lower layout.window_tokens")
     if start:
         network.assign(load_file(start.path / WEIGHTS_FILE))
-    teacher = _trained_teacher(recipe, folder / TEACHER_FOLDER)
+    teacher = _trained_teacher(teacher_run, folder / TEACHER_FOLDER) if teacher_run else None
     started_from, taught_by = (model.name if model else None for model in (start, teacher))
     lineage = (pinned.sha256, started_from, taught_by)
     run = msgspec.json.encode((recipe, trained_on, chosen_on, lineage))
@@ -64,17 +69,15 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         log.info("resuming after step %d", state.progress.step)
     log.info("training on %d conversations (%s, %s)", len(sets.train.analyses), device, dtype)
     vocabulary = Vocabulary(base_folder / base.TOKENIZER_FILE)
-    if teacher and recipe.teacher:
-        targets = softened_targets(sets.train.analyses, teacher, recipe.teacher)
-    else:
-        targets = [gold_targets(analysis) for analysis in sets.train.analyses]
-    best = fit(state, recipe, vocabulary, sets, targets, checkpoint)
+    lessons = _lessons(recipe, sets, unlabelled, teacher)
+    best = fit(state, recipe, vocabulary, lessons, sets.valid.analyses, checkpoint)
 
     weights = save(state.best_weights)
     manifest = Manifest(
         name=recipe.name,
         terms=recipe.terms,
         base=pinned,
+        labels=recipe.model.labels.names,
         languages=recipe.languages,
         layout=recipe.layout,
         thresholds=best.thresholds,
@@ -99,10 +102,20 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
     return manifest
 
 
-def _trained_teacher(recipe: Recipe, folder: Path) -> ModelFolder | None:
-    own = teacher_recipe(recipe)
-    if own is None:
-        return None
+def _lessons(
+    recipe: Recipe, sets: Sets, unlabelled: Sequence[Conversation], folder: ModelFolder | None
+) -> Lessons:
+    conversations, messages = (
+        [gold_lesson(analysis, recipe.model.labels) for analysis in own.analyses]
+        for own in (sets.train, sets.messages)
+    )
+    if not folder or not recipe.teacher:
+        return Lessons(conversations, messages, [])
+    teacher = TrainedTeacher(folder, recipe.teacher)
+    return Lessons(teacher.softened(conversations), messages, teacher.labelled(unlabelled))
+
+
+def _trained_teacher(own: Recipe, folder: Path) -> ModelFolder:
     if not (folder / MANIFEST_FILE).exists():
         log.info("training the teacher first")
         train(own, folder)

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from emoflow.core.emotions import EMOTIONS, LABELS
+from emoflow.core.emotions import EMOTIONS, FEELINGS, LABELS
 from emoflow.core.errors import at
 from emoflow.formats.options import DATE_ORDERS, GAP, ReadOptions, parse_gap
 from emoflow.formats.table import READERS
@@ -37,6 +37,8 @@ class Utterance(BaseModel):
     text: str
     emotion: Literal[*LABELS] | None = None  # type: ignore[valid-type]
     confidence: float | None = None
+    feeling: Literal[*FEELINGS] | None = None  # type: ignore[valid-type]
+    scores: dict[str, float] | None = Field(None, description="a share for each of the labels")
 
 
 class Triplet(BaseModel):
