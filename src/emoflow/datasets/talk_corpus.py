@@ -6,6 +6,7 @@ docs/corpus.md describes its files, which lie in `talk/`.
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -15,6 +16,7 @@ from emoflow.core.emotions import FEELINGS, NEUTRAL, TROUBLE
 from emoflow.core.errors import InputError
 from emoflow.core.spans import Span
 from emoflow.datasets.open_sets import OPEN_SETS
+from emoflow.datasets.sources import data_folder
 
 FOLDER = Path(__file__).with_name("talk")
 LANGUAGES = ("de", "es", "fr", "pt", "zh")
@@ -87,14 +89,24 @@ def written(language: str) -> Iterator[Analysis]:
             yield labelled(conversation, entry.labels)
 
 
-def open_conversations(split: str) -> Iterator[Conversation]:
-    """Conversations are split by a hash of their group, so adding labels never moves one."""
+def open_conversations(split: str) -> list[Conversation]:
+    return _by_split(data_folder())[split]
+
+
+@lru_cache(maxsize=1)
+def _by_split(_data_folder: Path) -> dict[str, list[Conversation]]:
+    """Conversations are split by a hash of their group, so adding labels never moves one.
+
+    Reading all the sets takes seconds, and a training run asks for each split more than once.
+    """
+    found: dict[str, list[Conversation]] = {split: [] for split in _SPLIT_BY_REMAINDER}
     for name, read in OPEN_SETS.items():
         for conversation in read():
             number = int(hashlib.sha256(conversation.meta["group"].encode()).hexdigest(), 16)
-            own = _SPLIT_BY_REMAINDER[number % len(_SPLIT_BY_REMAINDER)]
-            if split == ("test" if name == UNSEEN_SET else own):
-                yield replace(conversation, meta={"set": name, **conversation.meta})
+            split = _SPLIT_BY_REMAINDER[number % len(_SPLIT_BY_REMAINDER)]
+            named = replace(conversation, meta={"set": name, **conversation.meta})
+            found["test" if name == UNSEEN_SET else split].append(named)
+    return found
 
 
 def labelled(conversation: Conversation, labels: Sequence[TurnLabel]) -> Analysis:
