@@ -1,10 +1,11 @@
-"""The model card's scores, from the installed command. Usage: quality.py valid|test [MODEL]."""
+"""The research models' scores, from the installed command. Usage: quality.py valid|test [MODEL]."""
 
 import re
 import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -48,22 +49,27 @@ def calibration_error(outcomes: list[tuple[float, bool]]) -> float:
     return 100 * sum(map(abs, gaps.values())) / len(outcomes)
 
 
-def calibration_errors(gold: str | Path, output: Path) -> dict[str, float]:
-    labels, triplets = [], []
-    for right, found in zip(emoflow.read(gold), emoflow.read(output), strict=True):
-        turns = zip(found.utterances, right.emotions, strict=True)
+def calibration_errors(
+    gold: Iterable[emoflow.Analysis], predicted: Iterable[emoflow.Analysis]
+) -> dict[str, float]:
+    labels, felt, triplets = [], [], []
+    for right, found in zip(gold, predicted, strict=True):
+        turns = list(zip(found.utterances, right.emotions, strict=True))
+        felt += [(u.confidence, u.emotion == e) for u, e in turns if u.emotion != "neutral"]
         labels += [(u.confidence, u.emotion == emotion) for u, emotion in turns]
         links = {(t.emotion_id, t.cause_id, t.emotion) for t in right.triplets}
         triplets += [
             (t.confidence, (t.emotion_id, t.cause_id, t.emotion) in links) for t in found.triplets
         ]
-    return {"labels": calibration_error(labels), "triplets": calibration_error(triplets)}
+    kinds = {"labels": labels, "labels other than neutral": felt, "triplets": triplets}
+    return {kind: calibration_error(outcomes) for kind, outcomes in kinds.items()}
 
 
 def scored(gold: str | Path, model: str, folder: Path) -> dict[str, Any]:
     output = folder / "out.jsonl"
     subprocess.run([*analyze_command(gold, output), "--model", model], check=True)
-    return emoflow.evaluate(gold, output) | {"calibration": calibration_errors(gold, output)}
+    errors = calibration_errors(emoflow.read(gold), emoflow.read(output))
+    return emoflow.evaluate(gold, output) | {"calibration": errors}
 
 
 def show(title: str, scores: dict[str, Any]) -> None:

@@ -3,7 +3,6 @@ import pytest
 
 import emoflow
 from emoflow.training.encoder.calibration import temperature
-from emoflow.training.encoder.selection import with_factors
 from emoflow.training.encoder.trainer import train
 from emoflow.training.recipe import load_recipe
 from tests.paths import LABELLED
@@ -13,7 +12,7 @@ from tests.paths import LABELLED
 def test_the_temperature_undoes_overconfidence(sharpened):
     generator = np.random.default_rng(0)
     true = generator.dirichlet([1] * 4, 5000)
-    labels = generator.multinomial(1, true).argmax(1)
+    labels = generator.multinomial(1, true) > 0
     given = true**sharpened / (true**sharpened).sum(1, keepdims=True)
     assert temperature(given, labels) == pytest.approx(sharpened, rel=0.08)
 
@@ -32,11 +31,3 @@ def test_a_model_that_is_often_wrong_on_valid_becomes_less_sure(
         return np.mean([u.confidence for analysis in analyses for u in analysis.utterances])
 
     assert mean_confidence("true") < mean_confidence("false") - 0.1
-
-
-def test_an_emotion_that_the_model_gets_wrong_has_a_lower_threshold(tiny_model, saved):
-    model = emoflow.load(tiny_model)
-    valid = list(emoflow.read(saved(LABELLED.read_text().replace('"anger"', '"disgust"'))))
-    factors = with_factors(model, valid * 20).thresholds.factors
-    assert factors["disgust"] < 0.8 < 1 < factors["joy"]
-    assert with_factors(model, valid).thresholds.factors == {}

@@ -3,6 +3,7 @@ import json
 import pytest
 
 import emoflow
+from emoflow.datasets.overlap import HeldOut
 from emoflow.training.data import load_data, parts
 from emoflow.training.recipe import Data
 from tests.paths import LABELLED
@@ -39,6 +40,17 @@ def test_near_copies_of_valid_are_dropped_and_counted(saved, caplog, held_out, c
     assert ["|".join(u.text for u in analysis.utterances) for analysis in kept] == [other]
     assert described.conversations == 1
     assert "left out copies of valid or test conversations: 1" in caplog.text
+
+
+def test_an_agents_script_makes_no_copy():
+    def chat(complaint):
+        script = "We are sorry to hear that, please follow the steps on our help page."
+        turns = [{"text": complaint, "role": "customer"}, {"text": script, "role": "agent"}]
+        return emoflow.from_record({"utterances": turns})
+
+    held_out = HeldOut([chat("My printer is offline.")])
+    assert held_out.is_copied_by(chat("my printer is offline"))
+    assert not held_out.is_copied_by(chat("The app logs me out."))
 
 
 def test_an_overlap_must_be_declared():

@@ -41,6 +41,18 @@ def test_messages_teach_nothing_of_causes(tiny_recipe, vocabulary):
     assert not any(example.pairs for example in drawn)
 
 
+def test_an_epoch_can_leave_out_the_calm_conversations(tiny_recipe, vocabulary):
+    calm = emoflow.from_record({"utterances": [{"text": "At three."}], "triplets": []})
+    lessons = Lessons([LESSONS[0], *[gold_lesson(calm, SEVEN_LABELS)] * 100], [], [])
+
+    def drawn(share):
+        recipe = load_recipe(tiny_recipe, [f"data.calm_share={share}"])
+        return sum(map(len, epoch_batches(lessons, vocabulary, recipe, 1)))
+
+    assert (drawn(0), drawn(1)) == (1, 101)
+    assert 15 < drawn(0.3) < 45
+
+
 def test_only_the_text_is_masked(vocabulary):
     example = next(examples(LESSONS[0], vocabulary, Layout()))
     window = example.window

@@ -37,3 +37,13 @@ def test_shares_of_none_and_all():
     assert set(found.speakers) == {None}
     assert all(utterance.text.islower() for utterance in found.utterances)
     assert [t.span for t in found.triplets] == [t.span for t in analysis.triplets]
+
+
+def test_a_conversation_cut_short_keeps_only_the_causes_within_it():
+    turns = [{"text": text, "role": "customer"} for text in ("Oh no", "It is lost", "Not again")]
+    links = [{"emotion_id": id, "cause_id": 2, "emotion": "anger"} for id in (1, 3)]
+    analysis = emoflow.from_record({"utterances": turns, "triplets": links})
+    shares = Data(train="", valid="", cut_short=1, unknown_roles=1)
+    found = [noise.varied(analysis, shares, random.Random(seed)) for seed in range(20)]
+    assert {(len(a.utterances), len(a.triplets)) for a in found} == {(1, 0), (2, 1), (3, 2)}
+    assert {u.role for a in found for u in a.utterances} == {None}

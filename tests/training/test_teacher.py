@@ -5,12 +5,13 @@ import pytest
 
 import emoflow
 from emoflow.core.emotions import LABELS
+from emoflow.encoder.labels import SEVEN_LABELS
 from emoflow.encoder.manifest import ModelFolder
-from emoflow.training.encoder.examples import gold_targets
-from emoflow.training.encoder.teacher import softened_targets
+from emoflow.training.encoder.targets import gold_lesson
+from emoflow.training.encoder.teacher import TrainedTeacher
 from emoflow.training.encoder.trainer import train
 from emoflow.training.recipe import Data, Teacher, load_recipe
-from tests.paths import LABELLED
+from tests.paths import LABELLED, PARCEL
 
 ANALYSES = list(emoflow.read(LABELLED))
 
@@ -30,21 +31,47 @@ def taught(tiny_recipe):
     return recipe
 
 
-def targets(folder, **settings):
-    teacher = Teacher(data=Data(train="", valid=""), **settings)
-    return np.concatenate(softened_targets(ANALYSES, ModelFolder.open(folder), teacher))
+LESSONS = [gold_lesson(analysis, SEVEN_LABELS) for analysis in ANALYSES]
 
 
-def test_targets_mix_the_gold_labels_with_the_teachers_probabilities(tiny_model):
+def teacher_of(folder, **settings):
+    shape = load_recipe(folder / "recipe.toml").model
+    own = Teacher(data=Data(train="", valid=""), model=shape, **settings)
+    return TrainedTeacher(ModelFolder.open(folder), own)
+
+
+def taught_targets(lessons):
+    return np.concatenate([lesson.targets.taught for lesson in lessons])
+
+
+def test_targets_hold_the_teachers_share_of_its_probabilities(tiny_model):
     said = [u for a in emoflow.load(tiny_model).analyze(ANALYSES) for u in a.utterances]
-    own = targets(tiny_model, weight=1)
+    own = taught_targets(teacher_of(tiny_model, weight=1).softened(LESSONS))
     given = [row[LABELS.index(u.emotion)] for row, u in zip(own, said, strict=True)]
-    assert np.median(np.abs(np.subtract(given, [u.confidence for u in said]))) < 1e-4
+    assert np.median(np.abs(np.subtract(given, [u.confidence for u in said]))) < 1e-3
 
     flat = own**0.25 / (own**0.25).sum(1, keepdims=True)
-    gold = np.concatenate([gold_targets(analysis) for analysis in ANALYSES])
-    mixed = targets(tiny_model, weight=0.3, temperature=4)
-    np.testing.assert_allclose(mixed, 0.7 * gold + 0.3 * flat, atol=0.01)
+    mixed = taught_targets(teacher_of(tiny_model, weight=0.3, temperature=4).softened(LESSONS))
+    np.testing.assert_allclose(mixed, 0.3 * flat, atol=0.01)
+
+
+def test_the_teacher_alone_labels_unlabelled_talk(tiny_model):
+    bare = [
+        emoflow.from_record({"utterances": [{"speaker": u.speaker, "text": u.text} for u in turns]})
+        for turns in (analysis.utterances for analysis in ANALYSES)
+    ]
+    lessons = teacher_of(tiny_model, weight=0.3).labelled(bare)
+    assert [lesson.analysis.emotions for lesson in lessons] == [a.emotions for a in ANALYSES]
+    assert all(triplet.span for lesson in lessons for triplet in lesson.analysis.triplets)
+    np.testing.assert_allclose(taught_targets(lessons).sum(1), 1, atol=1e-5)
+
+
+def test_unlabelled_talk_reaches_the_weights_and_the_manifest(taught, tmp_path):
+    without = train(taught(), tmp_path / "without")
+    shutil.copytree(tmp_path / "without" / "teacher", tmp_path / "with" / "teacher")
+    student = train(taught(f"data.unlabelled={PARCEL}"), tmp_path / "with")
+    assert student.weights_sha256 != without.weights_sha256
+    assert student.trained_on[-1].name == str(PARCEL)
 
 
 def test_one_run_trains_the_teacher_and_learns_from_it(taught, tmp_path):

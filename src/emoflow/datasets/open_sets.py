@@ -165,6 +165,13 @@ def _persuasion() -> Iterator[Conversation]:
         yield _conversation(f"persuasion-{name}", name, turns)
 
 
+def _reddit_comments() -> Iterator[Conversation]:
+    """GoEmotions' training comments, each as a conversation of one turn."""
+    with verified_path("goemotions-fine/train.tsv").open(encoding="utf-8", newline="") as file:
+        for text, _, id in csv.reader(file, delimiter="\t"):
+            yield _conversation(f"goemotions-{id}", id, [_Turn("A", text)])
+
+
 OPEN_SETS: dict[str, Callable[[], Iterator[Conversation]]] = {
     "twitter-care": _twitter_care,
     "convabuse": _convabuse,
@@ -172,4 +179,5 @@ OPEN_SETS: dict[str, Callable[[], Iterator[Conversation]]] = {
     "qmsum": _qmsum,
     "persuasion": _persuasion,
     "casino": _casino,
+    "goemotions-fine": _reddit_comments,
 }

@@ -23,9 +23,12 @@ LANGUAGES = ("de", "es", "fr", "pt", "zh")
 """Those of the written conversations, beside English."""
 UNSEEN_SET = "casino"
 """It is all in the test split, to show how a model does on a kind of talk that it never saw."""
+COMMENTS_SET = "goemotions-fine"
+"""It is all in the train split, since single comments are not what a model is tested for."""
 WRITTEN = "model-written"
 
 _SPLIT_BY_REMAINDER = ("valid", "test", *["train"] * 6)
+_SPLIT_BY_SET = {UNSEEN_SET: "test", COMMENTS_SET: "train"}
 
 
 class TurnLabel(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -105,7 +108,7 @@ def _by_split(_data_folder: Path) -> dict[str, list[Conversation]]:
             number = int(hashlib.sha256(conversation.meta["group"].encode()).hexdigest(), 16)
             split = _SPLIT_BY_REMAINDER[number % len(_SPLIT_BY_REMAINDER)]
             named = replace(conversation, meta={"set": name, **conversation.meta})
-            found["test" if name == UNSEEN_SET else split].append(named)
+            found[_SPLIT_BY_SET.get(name, split)].append(named)
     return found
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from emoflow.core.conversation import Analysis
 from emoflow.encoder.labels import LabelSet
 from emoflow.encoder.manifest import Layout
-from emoflow.encoder.network import Floats
+from emoflow.encoder.network import Floats, Reading
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.training.encoder.examples import examples
 from emoflow.training.encoder.network import TorchNetwork
@@ -23,6 +23,9 @@ log = logging.getLogger(__name__)
 _TEMPERATURES = np.geomspace(0.5, 4, 151)
 _LEAST = 1e-7
 
+_Outcome = tuple[Floats, NDArray[np.bool_]]
+"""Probabilities, and which of them are of a right answer."""
+
 
 @torch.no_grad()
 def calibrate(
@@ -32,10 +35,13 @@ def calibrate(
     vocabulary: Vocabulary,
     layout: Layout,
     labels: LabelSet,
-) -> None:
-    """Divide the emotion and cause heads by their temperatures. No ranking within one changes."""
-    emotions: list[tuple[Floats, NDArray[np.bool_]]] = []
-    causes: list[tuple[Floats, NDArray[np.bool_]]] = []
+) -> list[Readings]:
+    """Divide the emotion and cause heads by their temperatures. No ranking within one changes.
+
+    It gives the readings that the network would now make, which spares a pass over the split.
+    """
+    emotions: list[_Outcome] = []
+    causes: list[_Outcome] = []
     for analysis, own in zip(valid, readings, strict=True):
         lesson = gold_lesson(analysis, labels)
         given = own.by_utterance(labels)
@@ -47,12 +53,27 @@ def calibrate(
                 links = network.link(reading.as_emotion[felt], reading.as_cause[cause], relations)
                 both = np.stack([1 - links.probabilities, links.probabilities], axis=1)
                 causes += zip(both, np.eye(2, dtype=bool)[is_cause], strict=True)
-    for name, outcomes in (("emotion", emotions), ("cause", causes)):
-        if outcomes:
-            divisor = temperature(*map(np.array, zip(*outcomes, strict=True)))
-            log.info("the %s head's temperature is %.2f", name, divisor)
-            for parameter in network.heads.get_submodule(name).parameters():
-                parameter.div_(divisor)
+    _scale(network, "cause", causes)
+    divisor = _scale(network, "emotion", emotions)
+    return [
+        Readings(own.conversation, [(w, _rescaled(reading, divisor)) for w, reading in own.windows])
+        for own in readings
+    ]
+
+
+def _scale(network: TorchNetwork, head: str, outcomes: Sequence[_Outcome]) -> float:
+    if not outcomes:
+        return 1.0
+    divisor = temperature(*map(np.array, zip(*outcomes, strict=True)))
+    log.info("the %s head's temperature is %.2f", head, divisor)
+    for parameter in network.heads.get_submodule(head).parameters():
+        parameter.div_(divisor)
+    return divisor
+
+
+def _rescaled(reading: Reading, divisor: float) -> Reading:
+    emotions = reading.emotions ** (1 / divisor)
+    return reading._replace(emotions=emotions / emotions.sum(axis=1, keepdims=True))
 
 
 def temperature(probabilities: Floats, is_right: NDArray[np.bool_]) -> float:

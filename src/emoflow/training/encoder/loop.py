@@ -21,7 +21,7 @@ from emoflow.training.encoder.epoch import epoch_batches
 from emoflow.training.encoder.examples import Example
 from emoflow.training.encoder.loss import Objective, batch_loss
 from emoflow.training.encoder.network import TorchNetwork
-from emoflow.training.encoder.readings import read_all
+from emoflow.training.encoder.readings import Readings, read_all
 from emoflow.training.encoder.targets import Lessons
 from emoflow.training.recipe import Recipe, Schedule
 
@@ -46,11 +46,12 @@ def fit(
     checkpoint: Path,
 ) -> Best:
     """Run what is left of the recipe's epochs. The weights to keep are `state.best_weights`."""
-    state.network.train()
     network, layout, labels = state.network, recipe.layout, recipe.model.labels
     model = EncoderModel(recipe.name, vocabulary, network, layout, Thresholds(0), labels=labels)
     validate = partial(_validate, state, model, valid, recipe.train)
     objective = Objective.of(recipe, lessons.train)
+    # Calibration scores the weights that are kept, so a single candidate needs no score before it.
+    has_choice = recipe.train.epochs > 1 or recipe.train.averaged or not recipe.train.calibrate
     step = 0
     for epoch in range(1, recipe.train.epochs + 1):
         batches = epoch_batches(lessons, vocabulary, recipe, epoch)
@@ -70,7 +71,7 @@ def fit(
                 loss = _step(state, batches[index], objective, recipe, elapsed)
                 bar.set_postfix(loss=f"{loss:.2f}", refresh=False)
                 bar.update()
-                if index + 1 == len(batches):
+                if index + 1 == len(batches) and has_choice:
                     bar.close()
                     validate(f"epoch {epoch}")
                 if index + 1 == len(batches) or (index + 1) % recipe.train.checkpoint_steps == 0:
@@ -78,13 +79,14 @@ def fit(
     if state.mean_weights:
         state.network.assign(state.mean_weights)
         validate("the mean of the last weights")
-    assert state.progress.best is not None
     if recipe.train.calibrate:
-        state.network.assign(state.best_weights)
+        title = "epoch 1"
+        if state.progress.best:
+            title, state.progress.best = state.progress.best.title, None
+            network.assign(state.best_weights)
         readings = list(read_all(network, valid, vocabulary, layout))
-        calibrate(network, valid, readings, vocabulary, layout, labels)
-        title, state.progress.best = state.progress.best.title, None
-        validate(f"{title}, calibrated", is_calibrated=True)
+        readings = calibrate(network, valid, readings, vocabulary, layout, labels)
+        validate(f"{title}, calibrated", calibrated=readings)
     assert state.progress.best is not None
     return state.progress.best
 
@@ -122,11 +124,13 @@ def _validate(
     schedule: Schedule,
     title: str,
     *,
-    is_calibrated: bool = False,
+    calibrated: Sequence[Readings] = (),
 ) -> None:
-    readings = list(read_all(state.network, valid, model.vocabulary, model.layout))
+    readings = calibrated or list(read_all(state.network, valid, model.vocabulary, model.layout))
     if schedule.max_false_alarms is msgspec.UNSET:
-        thresholds, scores = selection.for_triplets(model, valid, readings, factors=is_calibrated)
+        thresholds, scores = selection.for_triplets(
+            model, valid, readings, factors=bool(calibrated)
+        )
     else:
         thresholds, scores = selection.for_turns(model, valid, readings, schedule.max_false_alarms)
     score, best = scores["weighted_f1_6"], state.progress.best

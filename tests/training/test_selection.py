@@ -1,0 +1,39 @@
+import pytest
+
+import emoflow
+from emoflow.encoder.windows import windows
+from emoflow.training.encoder.readings import Readings
+from emoflow.training.encoder.selection import for_triplets, for_turns
+from tests.paths import LABELLED
+
+
+@pytest.fixture(scope="module")
+def tiny(tiny_model):
+    return emoflow.load(tiny_model)
+
+
+def readings(model, analyses):
+    each = (windows(analysis.utterances, model.vocabulary, model.layout) for analysis in analyses)
+    return [
+        Readings(analysis, [(window, model.network.read(window)) for window in own])
+        for analysis, own in zip(analyses, each, strict=True)
+    ]
+
+
+def test_an_emotion_that_the_model_gets_wrong_has_a_lower_threshold(tiny, saved):
+    valid = list(emoflow.read(saved(LABELLED.read_text().replace('"anger"', '"disgust"'))))
+
+    def factors(gold):
+        return for_triplets(tiny, gold, readings(tiny, gold), factors=True)[0].factors
+
+    often = factors(valid * 20)
+    assert often["disgust"] < 0.8 < 1 < often["joy"]
+    assert factors(valid) == {}
+
+
+def test_a_limit_on_false_alarms_raises_the_threshold_and_holds(data, model):
+    valid = [a for a in emoflow.read("talk:valid") if a.meta["set"] == "twitter-care"][:60]
+    read = readings(model, valid)
+    (loose, free), (strict, held) = (for_turns(model, valid, read, most) for most in (1.0, 0.01))
+    assert strict.emotion > loose.emotion
+    assert held["false_alarms"] <= 1 < free["false_alarms"]
