@@ -1,4 +1,4 @@
-"""Do ECFlow's rewards help the encoder? A second stage on the default model, scored on valid."""
+"""Do ECFlow's rewards help the encoder? A second stage on base-en, scored on valid."""
 
 import json
 import statistics

@@ -86,4 +86,4 @@ def scores(results: Iterable[emoflow.Conversation]) -> dict[str, float]:
 if __name__ == "__main__":
     gold = list(chats(sys.argv[1] if len(sys.argv) > 1 else "test"))
     print("from the planted spans", scores(gold))
-    print("from the default model", scores(emoflow.load().analyze(gold)))
+    print("from base-en", scores(emoflow.load("base-en").analyze(gold)))

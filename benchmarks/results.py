@@ -102,7 +102,7 @@ def score_table(scores: dict[str, dict[str, Any]]) -> str:
 
 
 def cost_table(runs: dict[str, Run]) -> str:
-    fastest = runs["default encoder"].rate
+    fastest = runs["base-en"].rate
     rows = [
         [name, f"{run.rate:.1f}", f"{run.megabytes:,.0f}", f"{fastest / run.rate:.0f}×"]
         for name, run in runs.items()
@@ -130,9 +130,17 @@ def plot(scores: dict[str, dict[str, Any]], runs: dict[str, Run]) -> Figure:
 def main(folder: Path, twostep: Path, reasoner: Path, predictions: Path) -> None:
     conversations = list(emoflow.read(GOLD))
     systems: dict[str, tuple[str | Path, ...]] = {
-        "default encoder": (),
+        "base-en": ("--model", "base-en"),
         "two-step": ("--model", twostep),
-        "small reasoner": ("--model", reasoner, "--retries", "0", "--no-cache"),
+        "small reasoner": (
+            "--model",
+            reasoner,
+            "--spans",
+            "base-en",
+            "--retries",
+            "0",
+            "--no-cache",
+        ),
     }
     scores, runs = {}, {}
     for name, flags in systems.items():

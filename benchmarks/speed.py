@@ -10,6 +10,7 @@ import matrix_rate
 from measure import analyze_command, cost, medians, saved
 
 import emoflow
+from emoflow.api import DEFAULT_MODEL
 from emoflow.encoder.manifest import ModelFolder
 from emoflow.encoder.runtime import load
 from emoflow.encoder.windows import windows
@@ -36,11 +37,11 @@ def compare(title: str, source: Path, batch_sizes: list[int]) -> None:
 
 
 def against_matrix_rate(conversations: list[emoflow.Conversation]) -> None:
-    model = load(ModelFolder.find("base-en"), use_gpu=False)
+    model = load(ModelFolder.find(DEFAULT_MODEL), use_gpu=False)
     tokens = 0
     for conversation in conversations:
-        pieces = list(model.vocabulary.pieces(conversation.utterances, model.layout.piece_tokens))
-        tokens += sum(len(w.ids) for w in windows(pieces, model.vocabulary, model.layout))
+        own = windows(conversation.utterances, model.vocabulary, model.layout)
+        tokens += sum(len(window.ids) for window in own)
     rounds = []
     for _ in range(ROUNDS):
         peak = matrix_rate.operations_per_second(model.workers)

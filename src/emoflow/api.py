@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from emoflow.encoder.model import EncoderModel
     from emoflow.reasoner.model import Reasoner
 
-DEFAULT_MODEL = "base-en"
+DEFAULT_MODEL = "talk-en"
 # An encoder's own thresholds are for P(emotion) × P(cause). A given emotion leaves only P(cause).
 _CAUSE_THRESHOLD = 0.4
 

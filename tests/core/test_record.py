@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from emoflow import Analysis, InputError, from_record, to_record
 from emoflow.core import limits
+from emoflow.core.emotions import LABELS
 from tests import strategies
 
 TURN = {"text": "It broke again"}
@@ -54,6 +55,36 @@ SCHEMA_1 = {
 
 def test_a_schema_1_record_survives_whole():
     assert to_record(from_record(SCHEMA_1)) == SCHEMA_1
+
+
+SCORES = dict.fromkeys(LABELS, 0.0) | {"neutral": 0.25, "anger": 0.5, "sadness": 0.25}
+
+
+def test_feeling_and_scores_are_read_and_give_the_upset():
+    turn = {"id": 1, "speaker": None, **TURN, "feeling": "frustration", "scores": SCORES}
+    conversation = from_record({"utterances": [turn]})
+    (utterance,) = conversation.utterances
+    assert (utterance.feeling, utterance.upset, utterance.extra) == ("frustration", 0.75, {})
+    assert to_record(conversation)["utterances"] == [turn]
+
+
+@pytest.mark.parametrize(("emotion", "upset"), [("fear", 1), ("surprise", 0), (None, 0)])
+def test_without_scores_the_upset_follows_the_label(emotion, upset):
+    assert from_record({"utterances": [TURN | {"emotion": emotion}]}).utterance(1).upset == upset
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        {"feeling": "meh", "scores": [4, 5]},
+        {"feeling": ["joy"], "scores": {"csat": 1}},
+        {"feeling": None, "scores": SCORES | {"anger": 50}},
+    ],
+)
+def test_a_users_own_values_under_those_keys_survive(own):
+    conversation = from_record({"utterances": [TURN | own]})
+    assert (conversation.utterance(1).feeling, conversation.utterance(1).scores) == (None, None)
+    assert to_record(conversation)["utterances"][0].items() >= own.items()
 
 
 def test_flow_is_never_read_back():

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from msgspec import UNSET
 
 from emoflow import from_record
 from emoflow.encoder.manifest import Layout, Thresholds
@@ -34,8 +35,8 @@ class Scripted:
 
 @pytest.fixture
 def analyze(model):
-    def run(texts, threshold=0.3, **factors):
-        thresholds = Thresholds(threshold, factors)
+    def run(texts, threshold=0.3, for_turns=UNSET, **factors):
+        thresholds = Thresholds(threshold, factors, for_turns)
         scripted = EncoderModel("scripted", model.vocabulary, Scripted(), Layout(), thresholds, 2)
         (analysis,) = scripted.analyze([from_record({"utterances": [{"text": t} for t in texts]})])
         return analysis
@@ -80,6 +81,22 @@ def test_an_utterances_label_agrees_with_its_triplets(analyze, threshold, label,
 )
 def test_an_emotions_factor_moves_its_own_threshold(analyze, threshold, factors, found):
     assert len(analyze(["cellar flooded, furious"], threshold, **factors).triplets) == found
+
+
+@pytest.mark.parametrize(
+    ("text", "for_turns", "label"),
+    [("furious", 0.35, "anger"), ("cellar flooded, furious", 0.45, "neutral")],
+)
+def test_a_threshold_for_turns_decides_the_label_whatever_the_causes(
+    analyze, text, for_turns, label
+):
+    analysis = analyze([text], for_turns=for_turns)
+    assert (analysis.emotions, analysis.triplets) == ((label,), ())
+
+
+def test_a_long_neutral_message_has_the_scores_of_its_most_upset_piece(analyze):
+    (utterance,) = analyze([f"{FILLER}I am furious. {FILLER}"], threshold=0.5).utterances
+    assert (utterance.emotion, utterance.upset) == ("neutral", 0.4)
 
 
 def test_blank_utterances_are_neutral_and_cause_nothing(analyze):

@@ -19,7 +19,7 @@ from tests.paths import LABELLED, PARCEL
 
 @pytest.fixture(scope="module")
 def folder():
-    return ModelFolder.find("base-en")
+    return ModelFolder.find("talk-en")
 
 
 @pytest.fixture(scope="module")
@@ -35,8 +35,7 @@ def reference(folder):
 def some_windows(model):
     (parcel,) = read(PARCEL)
     conversations = [parcel.utterances * 4, *(found.utterances for found in read(LABELLED))]
-    pieces = (list(model.vocabulary.pieces(c, model.layout.piece_tokens)) for c in conversations)
-    return [window for own in pieces for window in windows(own, model.vocabulary, model.layout)]
+    return [w for own in conversations for w in windows(own, model.vocabulary, model.layout)]
 
 
 def test_the_unquantised_graphs_equal_pytorch(folder, reference, some_windows):

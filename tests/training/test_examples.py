@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -51,6 +52,13 @@ def test_an_epoch_can_leave_out_the_calm_conversations(tiny_recipe, vocabulary):
 
     assert (drawn(0), drawn(1)) == (1, 101)
     assert 15 < drawn(0.3) < 45
+
+
+def test_an_epoch_draws_a_share_of_a_named_split(tiny_recipe, vocabulary):
+    named = [LESSONS[0]._replace(analysis=replace(ANALYSES[0], source="talk:train"))] * 100
+    recipe = load_recipe(tiny_recipe, ['data.shares={"talk:train"=0.3}'])
+    batches = epoch_batches(Lessons(named + LESSONS, [], []), vocabulary, recipe, 1)
+    assert 15 < sum(map(len, batches)) - len(LESSONS) < 45
 
 
 def test_only_the_text_is_masked(vocabulary):

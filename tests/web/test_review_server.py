@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 
 import emoflow
+from emoflow.core.emotions import LABELS
 from emoflow.web.decisions import decided
 from emoflow.web.queue import queue
 from tests import strategies
@@ -64,6 +65,18 @@ def test_the_original_comes_back_whole(analysis):
     stored = emoflow.from_record(json.loads(json.dumps(emoflow.to_record(changed))))
     assert (stored.triplets, stored.review["status"]) == ((), "edited")
     assert decided(stored, {"action": "restore"}) == analysis
+
+
+def test_a_review_drops_the_scores_and_a_feeling_that_no_longer_fits():
+    scores = dict.fromkeys(LABELS, 0) | {"anger": 1}
+    turn = {"text": "Late again", "emotion": "anger", "feeling": "frustration", "scores": scores}
+    analysis = emoflow.from_record({"utterances": [turn, turn], "triplets": []})
+    changed = decided(analysis, {"action": "label", "emotions": ["anger", "fear"], "triplets": []})
+    assert [(u.feeling, u.scores) for u in changed.utterances] == [
+        ("frustration", None),
+        (None, None),
+    ]
+    assert decided(changed, {"action": "restore"}) == analysis
 
 
 def test_analyses_queue_by_doubt_and_the_reviewed_come_last():

@@ -1,4 +1,4 @@
-"""List or download the benchmark data."""
+"""List or download the public data sets."""
 
 import argparse
 
@@ -40,8 +40,8 @@ def _fetch(names: list[str]) -> None:
     for name in names:
         print(_described(name, sources()[name]), flush=True)
         for file in sources()[name].files:
-            print(f"{'':14}{'downloaded' if fetch(file) else 'already here'}: {file.path}")
+            print(f"{'':17}{'downloaded' if fetch(file) else 'already here'}: {file.path}")
 
 
 def _described(name: str, source: Source) -> str:
-    return f"{name:14}{source.about}\n{'':14}terms: {source.terms}"
+    return f"{name:17}{source.about}\n{'':17}terms: {source.terms}"

@@ -17,6 +17,7 @@ from emoflow.core.analyzer import Analyzer
 from emoflow.core.conversation import Conversation
 from emoflow.core.failure import Failure, Result
 from emoflow.core.given import with_emotions
+from emoflow.datasets import splits
 from emoflow.formats import records
 from emoflow.formats.benchmarks import semeval
 from emoflow.media.listening import Memory, afresh
@@ -83,6 +84,8 @@ class Job:
         has_cues = (u.cues for c in conversations for u in c.utterances)
         if not api.is_llm(arguments.model) and (given.recordings or any(has_cues)):
             log.info("%s reads the words only; an LLM also reads `cues`", arguments.model)
+        if arguments.model == api.DEFAULT_MODEL:
+            _suggest_benchmark_models(arguments.inputs)
         return conversations, write
 
     def work(
@@ -101,6 +104,18 @@ class Job:
                 self._failures += isinstance(result, Failure)
                 yield result
                 bar.update()
+
+
+def _suggest_benchmark_models(names: Iterable[str]) -> None:
+    for name in names:
+        if suited := splits.benchmark_model(name):
+            log.warning(
+                "%s is a benchmark with its own way of labelling, and %s is made for real talk;"
+                " for the benchmark's scores, add --model %s",
+                name,
+                api.DEFAULT_MODEL,
+                suited,
+            )
 
 
 def _writer(

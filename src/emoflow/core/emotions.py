@@ -24,6 +24,7 @@ FEELINGS = {
 """Each feeling of docs/labelling.md, with its emotion."""
 TROUBLE = "trouble"
 """In gold labels, the mark of a neutral turn that says something is going wrong."""
+FINE_LABELS = (NEUTRAL, TROUBLE, *FEELINGS)
 
 _SPELLINGS = {label: label for label in LABELS} | {
     "angry": "anger",

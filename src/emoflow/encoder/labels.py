@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emoflow.core.conversation import Utterance
-from emoflow.core.emotions import FEELINGS, LABELS, NEUTRAL, TROUBLE
+from emoflow.core.emotions import FEELINGS, FINE_LABELS, LABELS, NEUTRAL, TROUBLE
 
 # Some readers hear disappointment in a plain report of trouble, and most hear a fact.
 _TROUBLE_AS_SADNESS = 0.4
@@ -52,4 +52,4 @@ class LabelSet:
 
 
 SEVEN_LABELS = LabelSet(LABELS)
-FEELING_LABELS = LabelSet((NEUTRAL, TROUBLE, *FEELINGS))
+FEELING_LABELS = LabelSet(FINE_LABELS)

@@ -8,11 +8,13 @@ from typing import Any, TypeVar
 
 from emoflow.core.conversation import Conversation
 from emoflow.core.spans import blanked
+from emoflow.encoder.manifest import PACKAGED, Manifest, read_manifest
 
 log = logging.getLogger(__name__)
 
 C = TypeVar("C", bound=Conversation)
 
+_MULTILINGUAL_MODEL = "talk-multi"
 _SAMPLE_CHARS = 2000
 _FEWEST_BYTES = 20
 _WORD = re.compile(r"[^\W\d_]+")
@@ -31,14 +33,22 @@ def checked(conversations: Iterable[C], languages: Sequence[str], model: str) ->
             warned.add(conversation.source)
             log.warning(
                 "%s: conversation %s seems to be in another language (%s), and %s covers only %s;"
-                " do not trust its results there",
+                " do not trust its results there%s",
                 conversation.source or "the input",
                 conversation.id,
                 found,
                 model,
                 ", ".join(languages),
+                _advice(languages),
             )
         yield conversation
+
+
+def _advice(languages: Sequence[str]) -> str:
+    covered = read_manifest(PACKAGED / _MULTILINGUAL_MODEL, Manifest).languages
+    if set(covered) <= set(languages):
+        return ""
+    return f". The model {_MULTILINGUAL_MODEL} covers {', '.join(covered)}"
 
 
 def other_language(conversation: Conversation, languages: Sequence[str]) -> str | None:

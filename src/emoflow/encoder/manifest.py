@@ -7,9 +7,8 @@ from typing import Annotated, Literal, TypeVar
 
 import msgspec
 
-from emoflow.core.emotions import LABELS
+from emoflow.core.emotions import FINE_LABELS, LABELS
 from emoflow.core.errors import ModelError
-from emoflow.encoder.labels import FEELING_LABELS, SEVEN_LABELS
 from emoflow.storage import sha256
 
 VERSION = 1
@@ -167,7 +166,7 @@ class ModelFolder:
             raise _unfinished(error) from None
         if not intact:
             raise ModelError(f"{path / WEIGHTS_FILE}: the checksum is wrong; copy the folder again")
-        if manifest.labels not in (SEVEN_LABELS.names, FEELING_LABELS.names):
+        if manifest.labels not in (LABELS, FINE_LABELS):
             raise ModelError(
                 f"{path / MANIFEST_FILE}: the labels must be those that `emoflow train` wrote;"
                 " restore the file"

@@ -45,7 +45,7 @@ class Judged:
     has_gold_emotions: bool
 
     def score(self, summed: Counts) -> dict[str, float]:
-        scores = metrics.scores(summed)
+        scores = metrics.scores(summed) | {"felt_f1": metrics.turn_scores(summed)["felt_f1"]}
         if self.has_spans:
             scores |= metrics.span_scores(summed)
             scores |= metrics.answer_scores(summed) if self.has_gold_emotions else {}

@@ -18,6 +18,7 @@ _NAMES = {
     "core_f1": "core events",
     "segment_f1": "segments",
     "emotion_f1": "utterance emotions",
+    "felt_f1": "utterance emotions, without neutral",
     "span_strict_f1": "spans, strict",
     "span_strict_micro_f1": "spans, strict, micro",
     "span_proportional_f1": "spans, proportional",

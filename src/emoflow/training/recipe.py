@@ -32,8 +32,8 @@ class Data(Section, frozen=True, kw_only=True):
     """Files under the data folder that join `train` where they exist."""
     unlabelled: str | tuple[str, ...] = ()
     """Conversations that the teacher labels. Any labels of their own are not used."""
-    unlabelled_share: Share = 1.0
-    """The share of them that each epoch draws."""
+    shares: dict[str, Share] = {}
+    """By a split's name, the share of its conversations that each epoch draws."""
     calm_share: Share = 1.0
     """The share that each epoch draws of the conversations with no emotion."""
     cut_short: Share = 0.0

@@ -44,12 +44,12 @@ def epoch_batches(
 
 
 def _conversations(lessons: Lessons, data: Data, generator: random.Random) -> Iterator[Lesson]:
-    for own, share in ((lessons.train, 1.0), (lessons.unlabelled, data.unlabelled_share)):
-        for lesson in own:
-            is_calm = set(lesson.analysis.emotions) == {NEUTRAL}
-            chance = share * data.calm_share if is_calm else share
-            if chance == 1 or generator.random() < chance:
-                yield lesson
+    for lesson in lessons.train + lessons.unlabelled:
+        chance = data.shares.get(lesson.analysis.source or "", 1.0)
+        if set(lesson.analysis.emotions) == {NEUTRAL}:
+            chance *= data.calm_share
+        if chance == 1 or generator.random() < chance:
+            yield lesson
 
 
 def strung(
