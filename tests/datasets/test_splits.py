@@ -32,6 +32,13 @@ def test_goemotions_is_its_comments_of_one_label(data):
     assert {emotion for comment in comments for emotion in comment.emotions} == set(LABELS)
 
 
+@pytest.mark.parametrize(
+    "name", [name for name in splits.SPLITS if name.startswith(("brighter", "goemotions-fine"))]
+)
+def test_each_split_of_single_texts_has_its_labels(data, name):
+    assert {"neutral", "anger", "joy"} <= {comment.emotions[0] for comment in splits.load(name)}
+
+
 def test_natural_spelling_keeps_ecfs_labels_and_nearly_all_spans(data):
     ecf, natural = ([*map(Answer.of, splits.load(f"{n}:valid"))] for n in ("ecf", "ecf-natural"))
     assert [(a.links, a.emotions) for a in natural] == [(a.links, a.emotions) for a in ecf]

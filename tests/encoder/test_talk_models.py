@@ -75,7 +75,7 @@ def test_plain_trouble_is_neutral_and_ranks_between_calm_and_upset(model):
     assert calm.upset + 0.2 < trouble.upset < upset.upset - 0.2
 
 
-# The model is still often wrong on these. Each floor is a little under its figure in the model card.
+# The model is still often wrong on these. Each floor is a little under its figure in the card.
 LOWER_FLOORS = {
     "emoji: angry": 0.5,
     "denied gladness is upset": 0.7,

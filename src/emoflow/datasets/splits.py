@@ -89,7 +89,11 @@ _CORPORA = {
     "goemotions": _Corpus(_ALL, comments.goemotions),
     "goemotions-fine": _Corpus(_ALL[:2], comments.goemotions_fine),
     **{
-        f"brighter-{code}": _Corpus(("train", "test"), partial(comments.brighter, code))
+        f"brighter-{code}": _Corpus(
+            # The English test file was published with no labels.
+            _TRAIN if code == "en" else ("train", "test"),
+            partial(comments.brighter, code),
+        )
         for code in comments.BRIGHTER_FILES
     },
     "xdailydialog-en": _Corpus(_TRAIN, lambda _: _xdailydialog("En")),

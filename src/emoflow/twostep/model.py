@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import groupby, tee
+from itertools import groupby, starmap, tee
 
 import numpy as np
 
@@ -46,7 +46,7 @@ class TwoStepModel:
             found = ask(self.extractor, conversation, [label for label, _ in felt], m.extractor)
             causes = triplets(felt, found, m.extractor.max_causes, m.thresholds)
             sure = (t for t in causes if (t.confidence or 0) >= self.min_confidence)
-            yield analysed(conversation, self.name, (Label(*own) for own in felt), sure)
+            yield analysed(conversation, self.name, starmap(Label, felt), sure)
 
 
 def load(

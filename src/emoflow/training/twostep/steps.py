@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from itertools import product
+from itertools import product, starmap
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
 from emoflow.core.answer import Answer
-from emoflow.core.conversation import Analysis, analysed
+from emoflow.core.conversation import Analysis, Label, analysed
 from emoflow.core.counts import Counts, count, total
 from emoflow.core.emotions import LABELS
 from emoflow.core.extraction import count_answers
@@ -45,7 +45,7 @@ def classifier_objective(network: Network, settings: Classifier, sets: Sets) -> 
 
     def valid_score() -> float:
         valid = sets.valid.analyses
-        found = [analysed(a, "", classify(network, a, settings), ()) for a in valid]
+        found = [analysed(a, "", starmap(Label, classify(network, a, settings)), ()) for a in valid]
         return scores(_counts(valid, found))["emotion_f1"]
 
     return Objective(labelled, loss, valid_score, "weighted F1")
@@ -107,7 +107,7 @@ def valid_scores(
     thresholds: Thresholds,
 ) -> dict[str, float]:
     predicted = [
-        analysed(analysis, "", own, triplets(own, answers, most, thresholds))
+        analysed(analysis, "", starmap(Label, own), triplets(own, answers, most, thresholds))
         for analysis, own, answers in zip(gold, felt, found, strict=True)
     ]
     counts = _counts(gold, predicted)
