@@ -36,7 +36,7 @@ def test_goemotions_is_its_comments_of_one_label(data):
     "name", [name for name in splits.SPLITS if name.startswith(("brighter", "goemotions-fine"))]
 )
 def test_each_split_of_single_texts_has_its_labels(data, name):
-    assert {"neutral", "anger", "joy"} <= {comment.emotions[0] for comment in splits.load(name)}
+    assert {"anger", "joy", "sadness"} <= {comment.emotions[0] for comment in splits.load(name)}
 
 
 def test_natural_spelling_keeps_ecfs_labels_and_nearly_all_spans(data):

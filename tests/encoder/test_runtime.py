@@ -65,7 +65,7 @@ def test_onnx_runtime_keeps_no_device_id_or_events(tiny_model, cache, tmp_path):
 
 def test_no_connection_on_a_first_run_is_one_line(tmp_path, cache):
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub")}
-    command = [sys.executable, "-m", "emoflow", "analyze", PARCEL]
+    command = [sys.executable, "-m", "emoflow", "analyze", PARCEL, "--model", "base-en"]
     run = subprocess.run(command, env=offline, capture_output=True, text=True, check=False)
     assert run.returncode == 1
     assert run.stderr.splitlines()[-1].startswith("emoflow: error: could not download")
