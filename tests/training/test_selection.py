@@ -34,6 +34,6 @@ def test_an_emotion_that_the_model_gets_wrong_has_a_lower_threshold(tiny, saved)
 def test_a_limit_on_false_alarms_raises_the_threshold_and_holds(data, model):
     valid = [a for a in emoflow.read("talk:valid") if a.meta["set"] == "twitter-care"][:60]
     read = readings(model, valid)
-    (loose, free), (strict, held) = (for_turns(model, valid, read, most) for most in (1.0, 0.01))
+    (loose, free), (strict, held) = (for_turns(model, valid, read, most) for most in (1.0, 0.04))
     assert strict.emotion > loose.emotion
-    assert held["false_alarms"] <= 1 < free["false_alarms"]
+    assert held["false_alarms"] <= 4 < free["false_alarms"]

@@ -5,6 +5,7 @@ import pytest
 import emoflow
 from emoflow.encoder.manifest import ModelFolder
 from emoflow.training.recipe import load_recipe
+from emoflow.training.start import continued
 from tests.paths import LABELLED, ROOT
 
 FINETUNE = ROOT / "recipes" / "finetune.toml"
@@ -19,16 +20,22 @@ def finetune(cli, tmp_path):
     return run
 
 
-def test_the_default_model_goes_on_and_keeps_its_terms(finetune, model, tmp_path):
+def test_the_default_model_goes_on_and_keeps_its_feelings(finetune, model, tmp_path):
     result = finetune(f"data.train={LABELLED}", "train.epochs=1", "terms=for our team")
     test = json.loads(result.out)["test"]
     assert test["conversations"] == 1
     assert test["before"].keys() == test["after"].keys() >= {"weighted_f1_6", "emotion_f1"}
     manifest = ModelFolder.open(tmp_path / "out").manifest
     assert manifest.started_from == model.name
-    assert manifest.terms.startswith("for research use only")
-    assert manifest.terms.endswith("; and for our team")
+    assert (manifest.terms, manifest.labels) == ("for our team", model.labels.names)
     assert [part.conversations for part in manifest.trained_on + manifest.chosen_on] == [4, 1]
+
+
+def test_research_terms_pass_on_to_a_model_that_starts_from_them():
+    recipe = load_recipe(RECIPES / "finetune.toml", ["terms=for our team"])
+    terms = continued(recipe, ModelFolder.find("base-en")).terms
+    assert terms.startswith("for research use only")
+    assert terms.endswith("; and for our team")
 
 
 def test_scores_before_and_after_show_what_the_corrections_taught(

@@ -101,8 +101,7 @@ def _step(
     rate = elapsed / warmup if elapsed < warmup else (1 - elapsed) / (1 - warmup)
     for group in state.optimizer.param_groups:
         group["lr"] = group["peak"] * rate
-    if not state.network.training:
-        state.network.train()
+    state.network.train()
     loss = batch_loss(state.network, batch, objective)
     if not loss.isfinite():
         raise InputError("the loss is no longer finite; lower train.learning_rate and start again")
