@@ -32,7 +32,7 @@ def test_the_default_model_goes_on_and_keeps_its_feelings(finetune, model, tmp_p
 
 
 def test_research_terms_pass_on_to_a_model_that_starts_from_them():
-    recipe = load_recipe(RECIPES / "finetune.toml", ["terms=for our team"])
+    recipe = load_recipe(FINETUNE, ["terms=for our team"])
     terms = continued(recipe, ModelFolder.find("base-en")).terms
     assert terms.startswith("for research use only")
     assert terms.endswith("; and for our team")
