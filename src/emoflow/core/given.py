@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from emoflow.core.analyzer import Analyzer
-from emoflow.core.conversation import Analysis, Conversation, Label
+from emoflow.core.conversation import Analysis, Conversation, Label, Utterance
 from emoflow.core.emotions import NEUTRAL
 from emoflow.core.errors import InputError, shown
 from emoflow.core.failure import Failure, Result
@@ -42,6 +42,10 @@ def with_emotions(conversation: Conversation) -> Conversation:
     return replace(conversation, utterances=tuple(replace(u, emotion=e) for u, e in pairs))
 
 
+def given_label(utterance: Utterance) -> Label:
+    return Label(utterance.emotion or NEUTRAL, feeling=utterance.feeling)
+
+
 def held_to(given: Conversation, analysis: Analysis) -> Analysis:
     """The analysis under the given labels. A cause of what is given as neutral is dropped."""
     triplets = {
@@ -49,5 +53,5 @@ def held_to(given: Conversation, analysis: Analysis) -> Analysis:
         for t in analysis.triplets
         if (emotion := given.utterance(t.emotion_id).emotion or NEUTRAL) != NEUTRAL
     }
-    utterances = tuple(u.with_label(Label(u.emotion, feeling=u.feeling)) for u in given.utterances)
+    utterances = tuple(u.with_label(given_label(u)) for u in given.utterances)
     return replace(analysis, utterances=utterances, triplets=tuple(triplets.values()))

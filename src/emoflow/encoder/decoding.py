@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from emoflow.core.conversation import Label, Triplet, Utterance
+from emoflow.core.conversation import Label, Triplet
 from emoflow.core.emotions import EMOTIONS, LABELS, NEGATIVE, NEUTRAL
+from emoflow.core.given import given_label
 from emoflow.core.spans import Span, splits_word
 from emoflow.encoder.labels import LabelSet
 from emoflow.encoder.manifest import Layout, Thresholds
@@ -38,10 +39,6 @@ class Finding(NamedTuple):
     utterance_id: int
     label: Label
     triplets: list[Triplet]
-
-
-def given_label(utterance: Utterance) -> Label:
-    return Label(utterance.emotion or NEUTRAL, feeling=utterance.feeling)
 
 
 @dataclass(frozen=True)

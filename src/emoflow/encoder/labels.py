@@ -36,7 +36,7 @@ class LabelSet:
 
     def feeling(self, probabilities: NDArray[np.float32], emotion: str) -> str | None:
         """The emotion's likeliest feeling, where the model knows feelings."""
-        if self == SEVEN_LABELS or emotion == NEUTRAL:
+        if self == SEVEN_LABELS:
             return None
         own = probabilities * self.to_emotions[:, LABELS.index(emotion)]
         return self.names[int(own.argmax())]

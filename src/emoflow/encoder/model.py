@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from emoflow.core.conversation import Analysis, Conversation, Label, Triplet, analysed
 from emoflow.core.emotions import LABELS, NEUTRAL
 from emoflow.core.failure import Result
-from emoflow.encoder.decoding import Decoder, given_label
+from emoflow.core.given import given_label
+from emoflow.encoder.decoding import Decoder
 from emoflow.encoder.labels import SEVEN_LABELS, LabelSet
 from emoflow.encoder.language import checked
 from emoflow.encoder.manifest import Layout, Thresholds

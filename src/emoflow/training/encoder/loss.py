@@ -49,7 +49,7 @@ def batch_loss(network: TorchNetwork, batch: Sequence[Example], objective: Objec
         loss = loss + _cause_loss(network, reading, batch, pairs, is_chosen, objective)
     if rewards := objective.rewards:
         loss = rewards.label_weight * loss
-        to_emotions = torch.from_numpy(objective.labels.to_emotions).to(loss.device)
+        to_emotions = _tensor(objective.labels.to_emotions, loss)
         emotions = (reading.logits.softmax(-1) @ to_emotions).clamp_min(1e-12).log()
         for row, example in enumerate(batch):
             if example.candidates:

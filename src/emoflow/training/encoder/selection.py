@@ -11,6 +11,7 @@ from emoflow.core.emotions import EMOTIONS, NEUTRAL
 from emoflow.core.metrics import per_label, scores, turn_scores
 from emoflow.encoder.manifest import Thresholds
 from emoflow.encoder.model import EncoderModel
+from emoflow.evaluation.scoring import rounded
 from emoflow.training.encoder.readings import Readings
 
 _TRIPLET_THRESHOLDS = tuple(step / 50 for step in range(5, 31))
@@ -48,7 +49,7 @@ def for_triplets(
         thresholds, counts = _best_for_triplets(model, gold, readings, by_emotion)
     # The utterances' own labels were decided at the loosest threshold, so their score is not kept.
     kept = {name: value for name, value in scores(counts).items() if name != "emotion_f1"}
-    return thresholds, _rounded(kept)
+    return thresholds, rounded(kept)
 
 
 def for_turns(
@@ -71,7 +72,7 @@ def for_turns(
     emotion = quiet[_smoothed_best([curve[least]["felt_f1"] for least in quiet])]
     tried = [Thresholds(triplet, emotion=emotion) for triplet in _TRIPLET_THRESHOLDS]
     thresholds, counts = _best_6_avg(tried, counted)
-    return thresholds, _rounded(scores(counts) | turn_scores(counts))
+    return thresholds, rounded(scores(counts) | turn_scores(counts))
 
 
 def _best_for_triplets(
@@ -133,7 +134,3 @@ def _above(analysis: Analysis, thresholds: Thresholds) -> Answer:
         if t.emotion_id not in unsure and (t.confidence or 0) >= thresholds.of(t.emotion)
     )
     return Answer.of(replace(analysis, utterances=utterances, triplets=kept))
-
-
-def _rounded(found: dict[str, float]) -> dict[str, float]:
-    return {name: round(value, 2) for name, value in found.items()}
