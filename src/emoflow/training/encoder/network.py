@@ -98,6 +98,8 @@ class TorchNetwork(nn.Module):
     def place(self, device: torch.device) -> "TorchNetwork":
         if device.type == "cuda":
             self.base.set_attn_implementation("sdpa")
+            # cuDNN's attention is compiled for each shape, and batches come in hundreds.
+            torch.backends.cuda.enable_cudnn_sdp(False)
         return self.to(device)
 
     @property
