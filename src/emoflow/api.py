@@ -17,7 +17,7 @@ from emoflow.core.given import GivenEmotions
 from emoflow.core.record import from_record
 from emoflow.datasets import splits
 from emoflow.extras import require
-from emoflow.formats import table
+from emoflow.formats import reading
 from emoflow.formats.document import Document
 from emoflow.formats.options import GAP, ReadOptions, parse_gap
 from emoflow.formats.tables import json_rows
@@ -74,7 +74,7 @@ def read(
             )
             return listening.read(paths, options, how)
         return splits.load(fspath(source), options)
-    return table.read_document(json_rows.as_document(source, Document("rows", b"", options)))
+    return reading.read_document(json_rows.as_document(source, Document("rows", b"", options)))
 
 
 def load(

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import emoflow
 from emoflow.core import limits
-from emoflow.formats import table
+from emoflow.formats import reading, registry
 from emoflow.formats.document import Document
 from emoflow.formats.options import ReadOptions
 from tests.paths import ROOT
@@ -76,11 +76,13 @@ SEEDS = [
         ),
         max_size=3,
     ),
-    format=st.none() | st.sampled_from(sorted(table.READERS)),
+    format=st.none() | st.sampled_from(sorted(registry.READERS)),
 )
 def test_damaged_input_is_read_or_refused_by_every_reader(seed, edits, format):
     for place, length, text in edits:
         seed = seed[:place] + text + seed[place + length :]
     with suppress(emoflow.InputError):
-        for found in table.read_document(Document("x", seed.encode(), ReadOptions(format=format))):
+        for found in reading.read_document(
+            Document("x", seed.encode(), ReadOptions(format=format))
+        ):
             assert emoflow.from_record(emoflow.to_record(found)) == found

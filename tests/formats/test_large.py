@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import emoflow
 from emoflow.core import limits
-from emoflow.formats import files, table
+from emoflow.formats import files, reading
 from emoflow.formats.document import Document
 from emoflow.formats.options import ReadOptions
 
@@ -49,11 +49,11 @@ ROWS = st.lists(
 def test_in_parts_as_whole(rows, kind, encoding):
     # Only the last row settles the order of the dates.
     data = written(kind, [*rows, ("D", "Di", "30/3/26", "Hi")]).encode(encoding)
-    whole = list(table.read_document(Document("x", data)))
+    whole = list(reading.read_document(Document("x", data)))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(files, "HEAD_BYTES", 400 if kind != "csv" else 120)
         opened = files.open_stream("x", io.BytesIO(data), ReadOptions())
-        assert list(table.read_opened(opened)) == whole
+        assert list(reading.read_opened(opened)) == whole
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -84,7 +84,7 @@ def test_a_record_may_spread_over_lines_and_the_first_may_be_damaged(saved):
     one = {"utterances": [{"text": "Hi"}]}
     lines = ['{"utterances": [{"te', json.dumps(one), "", json.dumps(one, indent=2), "\0\0"]
     faults = []
-    found = table.read(saved("\n".join(lines)), ReadOptions(on_fault=faults.append))
+    found = reading.read(saved("\n".join(lines)), ReadOptions(on_fault=faults.append))
     assert len(list(found)) == 2
     assert ["line 1," in str(faults[0]), "line 11 has a NUL" in str(faults[1])] == [True, True]
 
@@ -92,4 +92,4 @@ def test_a_record_may_spread_over_lines_and_the_first_may_be_damaged(saved):
 def test_a_date_that_is_none_does_not_settle_the_order(saved):
     rows = [("A", "Ana", "1/2/26", "Hi"), ("B", "Ben", "45/45/26", "Hi")]
     with pytest.raises(emoflow.InputError, match="pass --date-order dmy"):
-        list(table.read(saved(written("csv", rows)), ReadOptions(on_fault=print)))
+        list(reading.read(saved(written("csv", rows)), ReadOptions(on_fault=print)))

@@ -4,7 +4,7 @@ import json
 from hypothesis import given
 
 from emoflow import read
-from emoflow.formats import records, table
+from emoflow.formats import reading, records
 from emoflow.formats.document import Document
 from tests import strategies
 
@@ -16,7 +16,7 @@ def test_what_is_written_is_one_line_that_reads_back(analysis):
     out = io.StringIO()
     records.write([analysis], out)
     assert len(out.getvalue().splitlines()) == 1
-    assert list(table.read_document(Document("x", out.getvalue().encode()))) == [analysis]
+    assert list(reading.read_document(Document("x", out.getvalue().encode()))) == [analysis]
 
 
 def test_lines_a_list_and_indented_json_are_the_same(saved):

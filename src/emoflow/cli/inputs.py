@@ -12,7 +12,7 @@ from emoflow.cli.values import assignment, count, silence
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError, at, shown
 from emoflow.datasets import splits
-from emoflow.formats import table
+from emoflow.formats import registry
 from emoflow.formats.options import DATE_ORDERS, GAP, ReadOptions
 from emoflow.media import listening
 from emoflow.scratch import Shelf, Tally
@@ -37,9 +37,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--from",
         dest="input_format",
-        choices=table.READERS,
+        choices=registry.READERS,
         metavar="FORMAT",
-        help=f"{', '.join(table.READERS)} (default: recognised from the content)",
+        help=f"{', '.join(registry.READERS)} (default: recognised from the content)",
     )
     group.add_argument(
         "--gap",

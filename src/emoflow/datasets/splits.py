@@ -12,12 +12,12 @@ from emoflow.core.errors import InputError, shown
 from emoflow.datasets import comments, talk_corpus, xdailydialog
 from emoflow.datasets.respell import respell
 from emoflow.datasets.sources import verified_path
-from emoflow.formats import table
+from emoflow.formats import reading
 from emoflow.formats.options import ReadOptions
 
 
 def _published(name: str) -> list[Analysis]:
-    return labelled(table.read(verified_path(name), ReadOptions()))
+    return labelled(reading.read(verified_path(name), ReadOptions()))
 
 
 def _ecf(split: str) -> Iterator[Analysis]:
@@ -125,7 +125,7 @@ def held_out(name: str) -> list[str]:
 def load(name: str, options: ReadOptions | None = None) -> Iterator[Conversation]:
     """The conversations of a named split, or of a path."""
     if not is_split(name):
-        return table.read(name, options or ReadOptions())
+        return reading.read(name, options or ReadOptions())
     if name not in SPLITS:
         raise InputError(f"{name}: there is no such split; use one of {', '.join(SPLITS)}")
     corpus, _, split = name.partition(":")

@@ -14,7 +14,7 @@ from emoflow.core.given import MARK
 from emoflow.core.matching import Link
 from emoflow.core.spans import locate, to_word_range
 from emoflow.datasets import splits
-from emoflow.formats import files, table
+from emoflow.formats import files, reading
 from emoflow.formats.benchmarks import semeval
 from emoflow.formats.document import Document
 from emoflow.formats.options import ReadOptions
@@ -81,7 +81,7 @@ def _entries(name: str) -> Iterator[_Entry]:
         with at(opened.name):
             if semeval.recognises(opened):
                 return iter(list(_submitted(opened)))
-    return (_Entry(found.id, found) for found in table.read_opened(opened))
+    return (_Entry(found.id, found) for found in reading.read_opened(opened))
 
 
 def _submitted(document: Document) -> Iterator[_Entry]:

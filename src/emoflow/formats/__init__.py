@@ -1,1 +1,1 @@
-"""One module a format. `table` lists the readers."""
+"""The input formats, one module each. `registry` lists them, and `reading` reads any input."""

@@ -72,6 +72,9 @@ class Bundle:
     options: ReadOptions
 
 
+Opened = Document | Large | Bundle
+
+
 def is_media(name: str) -> bool:
     """Pictures and recordings come with chat exports, and are too large to open only to look."""
     return (mimetypes.guess_type(name)[0] or "").startswith(_MEDIA) or name.endswith(".webp")
@@ -82,7 +85,7 @@ def open_path(path: str | Path, options: ReadOptions) -> Document | Bundle:
     return opened.whole() if isinstance(opened, Large) else opened
 
 
-def begin(path: str | Path, options: ReadOptions) -> Document | Large | Bundle:
+def begin(path: str | Path, options: ReadOptions) -> Opened:
     """As `open_path`, but a large file is not read to its end."""
     if path == STDIN:
         with _reading("stdin"):
@@ -137,9 +140,7 @@ def _on_disk(path: Path, options: ReadOptions) -> Document | None:
     return opened if isinstance(opened, Document) else None
 
 
-def open_stream(
-    name: str, file: BinaryIO, options: ReadOptions, size: int = 0
-) -> Document | Large | Bundle:
+def open_stream(name: str, file: BinaryIO, options: ReadOptions, size: int = 0) -> Opened:
     """Its document has no neighbours, so nothing else is opened on its account."""
     data = file.read(HEAD_BYTES)
     if data.startswith(archives.MAGIC):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emoflow.formats import table
+from emoflow.formats import reading
 from emoflow.formats.document import Document
 
 TWO = [["Ana Ruiz|It broke: again.", "Ben|Oh no."]]
@@ -114,7 +114,7 @@ def test_teams_word_files(parsed, said, paragraphs, start_s):
 )
 def test_any_turns_read_back(turns):
     content = "\n".join(f"{speaker}: {text}" for speaker, text in turns).encode()
-    (found,) = table.read_document(Document("x", content))
+    (found,) = reading.read_document(Document("x", content))
     assert [(u.speaker, u.text) for u in found.utterances] == turns
 
 

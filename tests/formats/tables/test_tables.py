@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import emoflow
-from emoflow.formats import table
+from emoflow.formats import reading
 from emoflow.formats.document import Document
 
 HEADER = ["Ticket ID", "Author", "Created", "Message", "Queue"]
@@ -227,7 +227,7 @@ def test_refusals(parsed, content, options, message):
 )
 def test_any_text_survives_a_csv(texts, separator):
     content = as_csv([["speaker", "text"], *(["Ana", text] for text in texts)], separator)
-    (found,) = table.read_document(Document("x", content.encode()))
+    (found,) = reading.read_document(Document("x", content.encode()))
     assert [u.text for u in found.utterances] == texts
 
 

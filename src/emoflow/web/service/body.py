@@ -11,7 +11,7 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError, at
-from emoflow.formats import archives, files, table
+from emoflow.formats import archives, files, reading
 from emoflow.formats.options import ReadOptions
 
 _ARRIVAL_S = 30
@@ -71,7 +71,7 @@ def conversations(
                 raise _too_large(_UNPACKING * most_bytes, "bytes when unpacked")
         opened = files.open_stream(name, io.BytesIO(data), options)
     found, characters = [], 0
-    for conversation in table.read_opened(opened):
+    for conversation in reading.read_opened(opened):
         characters += sum(len(utterance.text) for utterance in conversation.utterances)
         if characters > most_bytes:
             raise _too_large(most_bytes, "characters of text")

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from emoflow.core.emotions import EMOTIONS, FEELINGS, LABELS
 from emoflow.core.errors import at
 from emoflow.formats.options import DATE_ORDERS, GAP, ReadOptions, parse_gap
-from emoflow.formats.table import READERS
+from emoflow.formats.registry import READERS
 
 
 class Query(BaseModel):

@@ -1,0 +1,80 @@
+"""The list of input formats, and which of them a file is in."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from emoflow.core.conversation import Conversation
+from emoflow.core.errors import InputError, shown
+from emoflow.formats import records
+from emoflow.formats.benchmarks import ecf, reccon, semeval
+from emoflow.formats.chats import discord, discord_text, slack, telegram, whatsapp
+from emoflow.formats.document import Document, NoConversationError, NoFormatError
+from emoflow.formats.logs import convokit, openai, sharegpt
+from emoflow.formats.meetings import otter, screenplay, srt, teams, transcript, vtt
+from emoflow.formats.speech import assemblyai, aws_analytics, aws_transcribe, deepgram, whisper
+from emoflow.formats.tables import delimited, json_rows, parquet, xlsx
+from emoflow.formats.unread import refuse_unread_kinds
+
+
+class Reader(Protocol):
+    def recognises(self, document: Document) -> bool: ...
+
+    def read(self, document: Document) -> Iterator[Conversation]: ...
+
+
+# The first that recognises a file reads it: binary formats, JSON, then text from strict to loose.
+READERS: dict[str, Reader] = {
+    "xlsx": xlsx,
+    "parquet": parquet,
+    "assemblyai": assemblyai,
+    "records": records,
+    "semeval": semeval,
+    "reccon": reccon,
+    "aws-analytics": aws_analytics,
+    "aws-transcribe": aws_transcribe,
+    "deepgram": deepgram,
+    "whisper": whisper,
+    "slack": slack,
+    "discord": discord,
+    "telegram": telegram,
+    "openai": openai,
+    "sharegpt": sharegpt,
+    "convokit": convokit,
+    "json-rows": json_rows,
+    "discord-text": discord_text,
+    "vtt": vtt,
+    "teams": teams,
+    "srt": srt,
+    "ecf": ecf,
+    "csv": delimited,
+    "whatsapp": whatsapp,
+    "otter": otter,
+    "transcript": transcript,
+    "screenplay": screenplay,
+}
+# The formats that can be JSON Lines, with one record on each line.
+JSON_LINES_FORMATS = ("records", "openai", "sharegpt", "json-rows")
+# Files that come with an export but hold no conversation, such as a list of users.
+SIDE_FILES = slack.SIDE_FILES | convokit.SIDE_FILES
+
+
+def detect_format(document: Document) -> str:
+    """The format that the user named, or else the first one that recognises the file."""
+    if format := document.options.format:
+        if format not in READERS:
+            raise InputError(f"{shown(format)} is not a format; use one of {', '.join(READERS)}")
+        return format
+    refuse_unread_kinds(document.data)
+    for name, reader in READERS.items():
+        if reader.recognises(document):
+            return name
+    if document.is_json and not any(document.objects()):
+        raise NoConversationError("there is no conversation in it; give another file")
+    if document.is_json:
+        raise NoConversationError(
+            "this JSON is in no format that emoflow knows; name its text with --text-column, or"
+            ' write each conversation as {"utterances": [{"speaker": "Ana", "text": "…"}]}'
+        )
+    raise NoFormatError(
+        "the format was not recognised; write each turn as `Name: text`, or name it with --from"
+    )
