@@ -21,7 +21,8 @@ from emoflow.formats import reading
 from emoflow.formats.document import Document
 from emoflow.formats.options import GAP, ReadOptions, parse_gap
 from emoflow.formats.tables import json_rows
-from emoflow.media import listening
+from emoflow.media.options import DEFAULT_WHISPER, TranscriptionOptions
+from emoflow.media.recordings import find_recordings, read_recordings
 
 if TYPE_CHECKING:
     from emoflow.encoder.model import EncoderModel
@@ -49,7 +50,7 @@ def read(
     speakers: int | None = None,
     rttm: str | PathLike[str] | None = None,
     language: str | None = None,
-    whisper: str = listening.WHISPER,
+    whisper: str = DEFAULT_WHISPER,
 ) -> Iterator[Conversation]:
     """The conversations in a file, a folder, a zip, a data frame or an iterable of dicts.
 
@@ -68,11 +69,11 @@ def read(
         speaker_roles=speaker_roles or {},
     )
     if isinstance(source, str | PathLike):
-        if paths := listening.recordings(fspath(source), options):
-            how = listening.Listening(
+        if paths := find_recordings(fspath(source), options):
+            how = TranscriptionOptions(
                 speakers=speakers, rttm=rttm, language=language, whisper=whisper
             )
-            return listening.read(paths, options, how)
+            return read_recordings(paths, options, how)
         return splits.load(fspath(source), options)
     return reading.read_document(json_rows.as_document(source, Document("rows", b"", options)))
 

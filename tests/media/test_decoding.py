@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from emoflow import InputError
-from emoflow.media import audio, channels, container, frames, listening
+from emoflow.media import audio, channels, container, frames
+from emoflow.media.recordings import is_recording
 from tests.recordings import RATE, silence, tone, write
 
 
@@ -26,7 +27,7 @@ from tests.recordings import RATE, silence, tone, write
 def test_each_container_is_known_by_its_content_and_keeps_time(tmp_path, ending, codec):
     sound = np.concatenate([silence(1), tone(1), silence(1)])
     path = write(tmp_path / f"call.{ending}", sound, codec).rename(tmp_path / "download")
-    assert listening.is_recording(path)
+    assert is_recording(path)
     tape = audio.Tape(path)
     levels = [np.abs(tape.cut(*times)).mean() for times in ((0, 0.9), (1.1, 1.9), (2.1, 3))]
     assert levels == pytest.approx([0, 0.19, 0], abs=0.02)

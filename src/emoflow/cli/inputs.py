@@ -14,7 +14,8 @@ from emoflow.core.errors import InputError, at, shown
 from emoflow.datasets import splits
 from emoflow.formats import registry
 from emoflow.formats.options import DATE_ORDERS, GAP, ReadOptions
-from emoflow.media import listening
+from emoflow.media.options import DEFAULT_WHISPER, TranscriptionOptions
+from emoflow.media.recordings import TranscriptCache, find_recordings, no_cache, read_recordings
 from emoflow.scratch import Shelf, Tally
 
 _COLUMNS = {
@@ -67,7 +68,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--language", metavar="CODE", help="such as en (default: as first heard)")
     group.add_argument(
         "--whisper",
-        default=listening.WHISPER,
+        default=DEFAULT_WHISPER,
         metavar="SIZE|DIR",
         help="tiny, base, small, medium, large-v3 or large-v3-turbo (default: %(default)s)",
     )
@@ -98,7 +99,7 @@ class Inputs(NamedTuple):
 def read(
     arguments: argparse.Namespace,
     on_fault: Callable[[InputError], None] | None = None,
-    memory: listening.Memory = listening.afresh,
+    memory: TranscriptCache = no_cache,
 ) -> Inputs:
     options = ReadOptions(
         format=arguments.input_format,
@@ -110,14 +111,14 @@ def read(
         **{f"{job}_column": getattr(arguments, f"{job}_column") for job in _COLUMNS},
     )
     given = {key: getattr(arguments, key) for key in ("speakers", "rttm", "language", "whisper")}
-    how = listening.Listening(**given, use_gpu=getattr(arguments, "device", "auto") == "auto")
-    found = [(name, listening.recordings(name, options)) for name in arguments.inputs]
+    how = TranscriptionOptions(**given, use_gpu=getattr(arguments, "device", "auto") == "auto")
+    found = [(name, find_recordings(name, options)) for name in arguments.inputs]
     recordings: dict[str | None, Path] = {p.as_posix(): p for _, paths in found for p in paths}
     for key in ("speakers", "rttm", "language"):
         if given[key] and not recordings:
             raise WrongCallError(f"--{key} is for a recording, and no input is one; leave it out")
     opened = [
-        (name, listening.read(paths, options, how, memory) if paths else _later(name, options))
+        (name, read_recordings(paths, options, how, memory) if paths else _later(name, options))
         for name, paths in found
     ]
     if recordings:

@@ -20,7 +20,7 @@ from emoflow.core.given import with_emotions
 from emoflow.datasets import splits
 from emoflow.formats import records
 from emoflow.formats.benchmarks import semeval
-from emoflow.media.listening import Memory, afresh
+from emoflow.media.recordings import TranscriptCache, no_cache
 from emoflow.report import page, sheets, terminal
 from emoflow.scratch import Shelf
 
@@ -70,7 +70,9 @@ class Job:
         )
         return [str(self._faults)] * bool(self._faults.count) + [failed] * bool(self._failures)
 
-    def read(self, format: str, memory: Memory = afresh) -> tuple[Shelf[Conversation], Writer]:
+    def read(
+        self, format: str, memory: TranscriptCache = no_cache
+    ) -> tuple[Shelf[Conversation], Writer]:
         arguments = self._arguments
         given = inputs.read(arguments, self._faults, memory)
         if given.recordings:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from emoflow.core.conversation import Conversation, Utterance
 from emoflow.core.errors import InputError, listed, shown
 from emoflow.media.audio import Samples, Tape
-from emoflow.media.listening import CHANNEL
+from emoflow.media.options import CHANNEL_KEY
 
 Kind = Literal["audio", "video"]
 
@@ -99,6 +99,6 @@ def _stretch(path: Path, conversation: Conversation, utterance: Utterance) -> Cl
         end = next(later, start + _LAST_TURN_S)
     if end < max(start, 0):
         raise InputError(f"it ends at {end} s, before it starts; correct its times")
-    number = utterance.meta.get(CHANNEL)
+    number = utterance.meta.get(CHANNEL_KEY)
     channel = number - 1 if isinstance(number, int) and number in (1, 2) else None
     return Clip(path, max(start, 0), min(end, start + LONGEST_S), channel)

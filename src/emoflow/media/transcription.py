@@ -13,7 +13,7 @@ from emoflow.formats.messages import Message
 from emoflow.formats.sentences import join_sentences
 from emoflow.media import activity, audio, channels, container, whisper
 from emoflow.media.audio import Samples
-from emoflow.media.listening import CHANNEL, Listening
+from emoflow.media.options import CHANNEL_KEY, TranscriptionOptions
 from emoflow.media.rttm import Rttm
 from emoflow.media.whisper import Word
 
@@ -25,20 +25,20 @@ Phrase = Sequence[Word]
 
 
 def transcribe(
-    path: Path, listening: Listening, rttm: Rttm | None, document: Document
+    path: Path, options: TranscriptionOptions, rttm: Rttm | None, document: Document
 ) -> list[Message]:
     """`document` takes the findings."""
-    may_be_call = not rttm and listening.speakers in (None, 2)
+    may_be_call = not rttm and options.speakers in (None, 2)
     has_two = may_be_call and container.contents(path).channels == 2
     tracks = channels.two_tracks(path) if has_two else None
     speech = {c: _speech(path, c, tracks) for c in ((0, 1) if tracks else (None,))}
-    heard = _words(path, speech, listening, document)
+    heard = _words(path, speech, options, document)
     if not any(heard.values()):
         return []
     if tracks:
         document.findings.append("a speaker on each channel")
         messages = [
-            _message(phrase, f"Channel {channel + 1}", {CHANNEL: channel + 1})
+            _message(phrase, f"Channel {channel + 1}", {CHANNEL_KEY: channel + 1})
             for channel in range(2)
             for phrase in _phrases(heard[channel])
         ]
@@ -47,7 +47,7 @@ def transcribe(
         messages = [_message(p, name, {}) for name, words in runs for p in _phrases(list(words))]
     else:
         phrases = list(_phrases(heard[None]))
-        groups = _by_voice(path, phrases, listening.speakers)
+        groups = _by_voice(path, phrases, options.speakers)
         document.findings.append(f"speakers told apart by voice: {max(groups) + 1}")
         pairs = zip(phrases, groups, strict=True)
         messages = [_message(phrase, f"Speaker {group + 1}", {}) for phrase, group in pairs]
@@ -55,7 +55,7 @@ def transcribe(
 
 
 def _words(
-    path: Path, speech: dict[int | None, Samples], listening: Listening, document: Document
+    path: Path, speech: dict[int | None, Samples], options: TranscriptionOptions, document: Document
 ) -> dict[int | None, list[Word]]:
     spoken = {
         channel: activity.stretches(own, pause_s=0.4, pad_s=0.15, longest_s=whisper.WINDOW_S)
@@ -65,8 +65,8 @@ def _words(
     total = sum(stretch.seconds for own in spoken.values() for stretch in own)
     if not total:
         return heard
-    model = whisper.loaded(listening.whisper, listening.use_gpu)
-    language = listening.language and model.language_code(listening.language)
+    model = whisper.loaded(options.whisper, options.use_gpu)
+    language = options.language and model.language_code(options.language)
     bar_format = "transcribing {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     with tqdm(total=total, bar_format=bar_format, delay=2, leave=False, disable=None) as bar:
         for channel, stretches in spoken.items():
@@ -77,7 +77,7 @@ def _words(
                 words = model.words(samples, window, language)
                 heard[channel] += (_trimmed(word, speech[channel]) for word in words)
                 bar.update(min(len(samples) / audio.RATE, total - bar.n))
-    document.findings.append(f"Whisper {listening.whisper}, language {language}")
+    document.findings.append(f"Whisper {options.whisper}, language {language}")
     return heard
 
 

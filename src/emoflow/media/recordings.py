@@ -3,54 +3,35 @@
 import logging
 import mimetypes
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import InputError, at, shown
+from emoflow.core.errors import at
 from emoflow.extras import require
 from emoflow.formats import files, unread
 from emoflow.formats.document import Document, NoConversationError
 from emoflow.formats.finishing import finished
 from emoflow.formats.messages import conversation
 from emoflow.formats.options import ReadOptions
+from emoflow.media.options import TranscriptionOptions
 
 if TYPE_CHECKING:
     from emoflow.media.rttm import Rttm
 
 log = logging.getLogger(__name__)
 
-WHISPER = "base"
-CHANNEL = "media_channel"
-"""The key in an utterance's `meta` for its track of a two-track call, counted from 1."""
-
-Memory = Callable[[str, Callable[[], Conversation | None]], Conversation | None]
-"""From a fingerprint and a way to transcribe, the transcript: new, or kept from an earlier run."""
+Transcribe = Callable[[], Conversation | None]
+TranscriptCache = Callable[[str, Transcribe], Conversation | None]
+"""Returns the transcript stored under a key, or calls the function and stores its result."""
 
 
-def afresh(_: str, hear: Callable[[], Conversation | None]) -> Conversation | None:
-    return hear()
+def no_cache(_key: str, transcribe: Transcribe) -> Conversation | None:
+    return transcribe()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Listening:
-    speakers: int | None = None
-    rttm: str | PathLike[str] | None = None
-    language: str | None = None
-    whisper: str = WHISPER
-    use_gpu: bool = True
-
-    def __post_init__(self) -> None:
-        if self.speakers is not None and not (isinstance(self.speakers, int) and self.speakers > 0):
-            raise InputError(f"speakers is {shown(self.speakers)}; give a whole number from 1")
-        if self.speakers and self.rttm:
-            raise InputError("an RTTM file says who speaks; leave out the number of speakers")
-
-
-def recordings(name: str | Path, options: ReadOptions) -> list[Path]:
+def find_recordings(name: str | Path, options: ReadOptions) -> list[Path]:
     """The file if it is one, or a folder's files if it has no transcript beside them."""
     path = Path(name)
     if options.format or name == files.STDIN:
@@ -80,11 +61,11 @@ def is_recording(path: Path) -> bool:
     return unread.is_recording(head) or (is_named_so and b"\0" in head)
 
 
-def read(
+def read_recordings(
     paths: Sequence[Path],
     options: ReadOptions,
-    listening: Listening,
-    memory: Memory = afresh,
+    transcription: TranscriptionOptions,
+    cache: TranscriptCache = no_cache,
 ) -> Iterator[Conversation]:
     """Every file is checked now, and transcribed only when its conversation is asked for."""
     require("media", f"reading the recording {paths[0]}")
@@ -99,15 +80,15 @@ def read(
                 container.sound(source, path)
             if container.contents(path).audio_tracks > 1:
                 log.warning("%s has several audio tracks, and only the first is heard", path)
-            sound[path] = Rttm(Path(listening.rttm), path) if listening.rttm else None
+            sound[path] = Rttm(Path(transcription.rttm), path) if transcription.rttm else None
 
     def conversations() -> Iterator[Conversation]:
         silent = 0
         for path, rttm in sound.items():
             document = Document(path.as_posix(), b"", options)
             with options.apart():
-                hear = partial(_hear, path, listening, rttm, document)
-                if found := memory(_fingerprint(path, listening), hear):
+                transcribe = partial(_transcribe, path, transcription, rttm, document)
+                if found := cache(_cache_key(path, transcription), transcribe):
                     yield from finished(document, "a recording", [found])
                 elif (silent := silent + 1) == len(paths):
                     raise NoConversationError(
@@ -119,17 +100,19 @@ def read(
     return conversations()
 
 
-def _hear(
-    path: Path, listening: Listening, rttm: "Rttm | None", document: Document
+def _transcribe(
+    path: Path, transcription: TranscriptionOptions, rttm: "Rttm | None", document: Document
 ) -> Conversation | None:
     from emoflow.media.transcription import transcribe
 
-    messages = transcribe(path, listening, rttm, document)
+    messages = transcribe(path, transcription, rttm, document)
     with at(document.name):
         return next(conversation(messages, path.stem), None)
 
 
-def _fingerprint(path: Path, listening: Listening) -> str:
+def _cache_key(path: Path, transcription: TranscriptionOptions) -> str:
     """All that decides a transcript. A file's size and time stand for its content."""
-    states = [Path(file).stat() for file in (path, listening.rttm) if file]
-    return ascii((path, listening, [(state.st_size, state.st_mtime_ns) for state in states]))
+    states = [Path(file).stat() for file in (path, transcription.rttm) if file]
+    key = ascii((path, transcription, [(state.st_size, state.st_mtime_ns) for state in states]))
+    # Journals that are already on disk hold their transcripts under the class's first name.
+    return key.replace(f", {TranscriptionOptions.__name__}(", ", Listening(", 1)
