@@ -12,7 +12,7 @@ from pathlib import Path
 from measure import Cost, analyze_command, cost, dialogues, saved
 
 import emoflow
-from emoflow.encoder.runtime import core_count
+from emoflow.models.sessions import core_count
 
 SMALL, LARGE = 1_000, 10_000
 # Enough to start every worker.

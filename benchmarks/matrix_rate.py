@@ -3,7 +3,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import emoflow.encoder  # noqa: F401  # It turns off ONNX Runtime's telemetry, so it comes first.
+import emoflow.models  # noqa: F401  # It turns off ONNX Runtime's telemetry, so it comes first.
 
 # isort: split
 import numpy as np

@@ -10,10 +10,10 @@ import matrix_rate
 from measure import analyze_command, cost, medians, saved
 
 import emoflow
-from emoflow.api import DEFAULT_MODEL
 from emoflow.encoder.manifest import ModelFolder
 from emoflow.encoder.runtime import load
 from emoflow.encoder.windows import windows
+from emoflow.models.families import DEFAULT_MODEL
 
 HERE = Path(__file__).parent
 ROUNDS = 3

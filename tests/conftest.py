@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 import emoflow
-import emoflow.encoder  # It turns off ONNX Runtime's telemetry before any test imports that.
+import emoflow.models  # It turns off ONNX Runtime's telemetry before any test imports that.
 from emoflow.cli.main import main
 from tests import tiny
 from tests.scripted import Scripted

@@ -10,7 +10,7 @@ import onnxruntime
 import pytest
 
 import emoflow
-from emoflow.encoder import runtime
+from emoflow.models import sessions
 from tests.paths import PARCEL
 
 
@@ -110,7 +110,7 @@ def test_refusals(copied, damage, message):
 
 def test_an_offered_accelerator_gets_the_unquantised_graph(tiny_model, cache, monkeypatch):
     # The CPU's provider stands in for a GPU's: what is tested is the choice of graph.
-    monkeypatch.setattr(runtime, "_GPUS", ("CPUExecutionProvider",))
+    monkeypatch.setattr(sessions, "_GPUS", ("CPUExecutionProvider",))
     emoflow.load(tiny_model)
     assert [path.name.split("-")[1] for path in cache.glob("*/")] == ["fp32"]
     emoflow.load(tiny_model, device="cpu")

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 import emoflow
-from emoflow.encoder.labels import SEVEN_LABELS
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.pieces import Vocabulary
+from emoflow.models.labels import SEVEN_LABELS
 from emoflow.training.encoder.epoch import epoch_batches, strung
 from emoflow.training.encoder.examples import examples, masked
 from emoflow.training.encoder.targets import Lessons, gold_lesson

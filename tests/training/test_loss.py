@@ -2,9 +2,9 @@ import pytest
 import torch
 
 import emoflow
-from emoflow.encoder.labels import FEELING_LABELS
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.pieces import Vocabulary
+from emoflow.models.labels import FEELING_LABELS
 from emoflow.training.encoder.examples import examples
 from emoflow.training.encoder.loss import Objective, _emotion_loss
 from emoflow.training.encoder.targets import gold_lesson

@@ -3,9 +3,9 @@ import torch
 
 import emoflow
 from emoflow.core.emotions import LABELS
-from emoflow.encoder.labels import SEVEN_LABELS
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.pieces import Vocabulary
+from emoflow.models.labels import SEVEN_LABELS
 from emoflow.training.encoder.examples import examples
 from emoflow.training.encoder.policy import policy_loss
 from emoflow.training.encoder.targets import gold_lesson

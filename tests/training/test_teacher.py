@@ -5,8 +5,8 @@ import pytest
 
 import emoflow
 from emoflow.core.emotions import LABELS
-from emoflow.encoder.labels import SEVEN_LABELS
 from emoflow.encoder.manifest import ModelFolder
+from emoflow.models.labels import SEVEN_LABELS
 from emoflow.training.encoder.targets import gold_lesson
 from emoflow.training.encoder.teacher import TrainedTeacher
 from emoflow.training.encoder.trainer import train

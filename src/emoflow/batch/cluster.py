@@ -10,12 +10,13 @@ from typing import Any
 
 import pyarrow
 
-from emoflow import api, notes
+from emoflow import notes
 from emoflow.batch.ray_session import connected
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import ModelError
 from emoflow.core.failure import Result
-from emoflow.encoder.runtime import THREADS
+from emoflow.models import families
+from emoflow.models.sessions import THREADS
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ class Cluster:
     name: str
     """The model's, as the driver loaded it. Every worker must find the same."""
     keywords: Mapping[str, Any]
-    """For `api.load`."""
+    """For `families.load`."""
     workers: int | None = None
 
     def analyze(self, conversations: Iterable[Conversation]) -> Iterator[Result]:
@@ -73,7 +74,7 @@ class _Worker:
         # A worker that raised here would be started again, with the reason lost in Ray's logs.
         self._error = None
         try:
-            self._model = api.load(**keywords)
+            self._model = families.load(**keywords)
         except ModelError as error:
             self._error = str(error)
         else:

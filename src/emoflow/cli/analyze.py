@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from emoflow import api
 from emoflow.batch import journal, outputs
 from emoflow.cli import inputs, media, model, output
 from emoflow.cli.errors import WrongCallError
@@ -16,6 +15,7 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.errors import EmoflowError
 from emoflow.core.failure import Result
 from emoflow.extras import require
+from emoflow.models import families
 
 log = logging.getLogger(__name__)
 
@@ -109,7 +109,7 @@ def _check(arguments: argparse.Namespace, format: str) -> None:
     if arguments.workers and not arguments.ray:
         raise WrongCallError("--workers is for --ray; without it, every core is used already")
     if arguments.ray:
-        if api.is_url(arguments.model):
+        if families.is_url(arguments.model):
             raise WrongCallError("--ray cannot speed up a server; raise --concurrency")
         require("ray", "--ray")
     if format == _SHARDS:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from emoflow import api
 from emoflow.cli import inputs, llm, media, output
 from emoflow.cli.errors import WrongCallError
 from emoflow.core.errors import InputError
 from emoflow.extras import require
 from emoflow.formats import records
+from emoflow.models import families
 from emoflow.reasoner.prompt import MODALITIES, cue_kinds
 from emoflow.reasoner.settings import Settings
 
@@ -86,7 +86,7 @@ def _describers(arguments: argparse.Namespace) -> "list[Describer]":
     }
     wanted = cue_kinds(settings.modalities)
     for kind, (url, name) in servers.items():
-        if (url or name) and not (name and api.is_url(url)):
+        if (url or name) and not (name and families.is_url(url)):
             raise WrongCallError(f"--{kind}-model URL and --{kind}-llm NAME go together; give both")
         if url and kind not in wanted:
             raise WrongCallError(f"--modalities leaves out {kind}; leave out --{kind}-model too")

@@ -10,7 +10,6 @@ from typing import TextIO
 
 from tqdm import tqdm
 
-from emoflow import api
 from emoflow.cli import inputs, media, model
 from emoflow.cli.errors import Faults, ReportedError
 from emoflow.core.analyzer import Analyzer
@@ -21,6 +20,7 @@ from emoflow.datasets import splits
 from emoflow.formats import records
 from emoflow.formats.benchmarks import semeval
 from emoflow.media.recordings import TranscriptCache, no_cache
+from emoflow.models import families
 from emoflow.report import page, sheets, terminal
 from emoflow.scratch import Shelf
 
@@ -47,7 +47,7 @@ class Job:
 
     @cached_property
     def model(self) -> Analyzer:
-        found = api.load(**self._keywords)
+        found = families.load(**self._keywords)
         if not self._arguments.ray:
             return found
 
@@ -84,9 +84,9 @@ class Job:
         self._total = len(conversations)
         write = _writer(format, arguments, conversations, given.recordings)
         has_cues = (u.cues for c in conversations for u in c.utterances)
-        if not api.is_llm(arguments.model) and (given.recordings or any(has_cues)):
+        if not families.is_llm(arguments.model) and (given.recordings or any(has_cues)):
             log.info("%s reads the words only; an LLM also reads `cues`", arguments.model)
-        if arguments.model == api.DEFAULT_MODEL:
+        if arguments.model == families.DEFAULT_MODEL:
             _suggest_benchmark_models(arguments.inputs)
         return conversations, write
 
@@ -115,7 +115,7 @@ def _suggest_benchmark_models(names: Iterable[str]) -> None:
                 "%s is a benchmark with its own way of labelling, and %s is made for real talk;"
                 " for the benchmark's scores, add --model %s",
                 name,
-                api.DEFAULT_MODEL,
+                families.DEFAULT_MODEL,
                 suited,
             )
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from emoflow import api
 from emoflow.cli.errors import WrongCallError
 from emoflow.core.errors import ModelError
+from emoflow.models import families
 from emoflow.reasoner.prompt import MODALITIES, STYLES
 from emoflow.reasoner.settings import Settings
 
@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--spans",
         metavar="NAME|DIR|none",
-        help=f"the encoder that finds the causes' words (default: {api.DEFAULT_MODEL})",
+        help=f"the encoder that finds the causes' words (default: {families.DEFAULT_MODEL})",
     )
     add_settings(group, *_FLAGS)
     add_no_cache(group)
@@ -68,9 +68,9 @@ def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
     given = given_settings(arguments)
     if arguments.spans:
         given["spans"] = None if arguments.spans == "none" else arguments.spans
-    if api.is_url(arguments.model) != bool(arguments.llm):
+    if families.is_url(arguments.model) != bool(arguments.llm):
         raise WrongCallError("--model URL and --llm NAME go together; give both")
-    if not api.is_llm(arguments.model):
+    if not families.is_llm(arguments.model):
         for key in given:
             raise WrongCallError(f"{_flag(key)} is for an LLM; name one with --model")
     elif arguments.min_confidence:

@@ -3,15 +3,15 @@
 import argparse
 from typing import Any
 
-from emoflow import api
 from emoflow.cli import llm
 from emoflow.cli.values import share
+from emoflow.models import families
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
-        default=api.DEFAULT_MODEL,
+        default=families.DEFAULT_MODEL,
         metavar="NAME|DIR|URL",
         help="a packaged model, a model folder, or an LLM's server (default: %(default)s)",
     )
@@ -31,6 +31,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
-    """For `api.load`."""
+    """For `families.load`."""
     own = {key: getattr(arguments, key) for key in ("model", "device", "min_confidence")}
     return own | llm.keywords(arguments)

@@ -6,11 +6,11 @@ import os
 import signal
 import socket
 
-from emoflow import api
 from emoflow.cli import model
 from emoflow.cli.errors import WrongCallError
 from emoflow.cli.values import count
 from emoflow.extras import require
+from emoflow.models import families
 from emoflow.reasoner.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     import uvicorn
 
-    from emoflow.encoder.runtime import core_count
+    from emoflow.models.sessions import core_count
     from emoflow.web.service import access, app
     from emoflow.web.service.line import Line
 
@@ -67,7 +67,7 @@ def run(arguments: argparse.Namespace) -> None:
     if token and not token.isascii():
         raise WrongCallError(f"a header cannot carry {_TOKEN}; use only ASCII characters in it")
     with _bound(arguments.host, arguments.port) as listener:
-        loaded = api.load(**keywords)
+        loaded = families.load(**keywords)
         # More requests than cores, so that a short one need not wait for the end of a long one.
         workers = arguments.concurrency or (
             Settings().concurrency if arguments.llm else 2 * core_count()

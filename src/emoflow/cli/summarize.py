@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
     format = arguments.format or output.format_by_ending(arguments.output, (*_FORMATS, "semeval"))
     output.check_not_an_input(arguments.output, arguments.results)
 
-    from emoflow.encoder.language import checked
+    from emoflow.models.language import warn_of_other_languages
     from emoflow.report import summary as writers
     from emoflow.summary.corpus import Corpus, Scope
     from emoflow.summary.summariser import Summariser
@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> None:
     faults = Faults()
     corpus = Corpus(Scope(arguments.role, arguments.speaker, arguments.by))
     results = inputs.each(arguments.results, ReadOptions(on_fault=faults))
-    each = checked(results, ["en"], "the model that groups causes")
+    each = warn_of_other_languages(results, ["en"], "the model that groups causes")
     for result in tqdm(each, unit=" conversations", delay=2, leave=False, disable=None):
         corpus.add(result)
     if faults.count and not corpus.analyses:

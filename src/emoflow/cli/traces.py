@@ -8,12 +8,12 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from emoflow import api
 from emoflow.cli import inputs, llm, output
 from emoflow.cli.errors import WrongCallError
 from emoflow.core.errors import ModelError, at
 from emoflow.datasets import splits
 from emoflow.formats import records
+from emoflow.models import families
 from emoflow.reasoner.loading import connect
 from emoflow.reasoner.settings import Settings
 from emoflow.report import outcomes
@@ -81,7 +81,7 @@ def _pipeline(arguments: argparse.Namespace) -> Pipeline:
         if arguments.llm or any(others):
             raise WrongCallError(f"--teacher {TEMPLATE} asks no LLM; leave out those named")
         return Pipeline(settings)
-    if not api.is_url(arguments.teacher) or not arguments.llm:
+    if not families.is_url(arguments.teacher) or not arguments.llm:
         raise WrongCallError(f"give --teacher URL with --llm NAME, or --teacher {TEMPLATE}")
     roles = {"teacher": Role(arguments.llm, connect(arguments.teacher, arguments.llm, settings))}
     if settings.style == "free" or arguments.verifier == "none":
@@ -91,7 +91,7 @@ def _pipeline(arguments: argparse.Namespace) -> Pipeline:
     for stage in ("verifier", "refiner"):
         url = getattr(arguments, stage) or arguments.teacher
         name = getattr(arguments, f"{stage}_llm") or arguments.llm
-        if not api.is_url(url):
+        if not families.is_url(url):
             raise WrongCallError(f"--{stage} takes a server's URL; name a model with --{stage}-llm")
         # The teacher's key goes to no other server.
         key = None if url == arguments.teacher else f"EMOFLOW_{stage.upper()}_API_KEY"

@@ -1,7 +1,1 @@
 """The one-pass model: windows, the ONNX runtime, decoding, and its packaged weights."""
-
-import os
-
-# ONNX Runtime reports its use to its maker, with a lasting device id, unless this is set before it
-# starts. Its own switch, `disable_telemetry_events`, comes too late for the first event.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -1,11 +1,11 @@
 """The pretrained encoder under a model: finding its files and checking them."""
 
 import json
-import os
 from pathlib import Path
 
-from emoflow.core.errors import ModelError, first_line
+from emoflow.core.errors import ModelError
 from emoflow.encoder.manifest import Base
+from emoflow.models.downloads import download
 from emoflow.storage import sha256
 
 CONFIG_FILE = "config.json"
@@ -48,17 +48,3 @@ def _fetch(name: str, revision: str | None) -> Path:
         if not (folder / file).is_file():
             raise ModelError(f"{folder / file} is missing; a base model needs {', '.join(_FILES)}")
     return folder
-
-
-def download(name: str, revision: str | None, file: str) -> Path:
-    """A file of a model on the Hub. One at a given commit is fetched only once."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return Path(hf_hub_download(name, file, revision=revision))
-    except Exception as error:  # The Hub's client lets its transport's own errors through.
-        raise ModelError(
-            f"could not download {name} from the Hugging Face Hub ({first_line(error)});"
-            " check the name and the connection, which only the first run needs"
-        ) from error

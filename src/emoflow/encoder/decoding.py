@@ -13,11 +13,11 @@ from emoflow.core.conversation import Label, Triplet
 from emoflow.core.emotions import EMOTIONS, LABELS, NEGATIVE, NEUTRAL
 from emoflow.core.given import given_label
 from emoflow.core.spans import Span, splits_word
-from emoflow.encoder.labels import LabelSet
 from emoflow.encoder.manifest import Layout, Thresholds
 from emoflow.encoder.network import Floats, Links, Network, Reading, reach, relation
 from emoflow.encoder.pieces import Piece
 from emoflow.encoder.windows import Window
+from emoflow.models.labels import LabelSet
 
 _DIGITS = 4
 _NEGATIVE = [LABELS.index(emotion) for emotion in NEGATIVE]

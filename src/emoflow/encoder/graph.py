@@ -24,8 +24,8 @@ from emoflow.encoder.manifest import WEIGHTS_FILE, ModelFolder
 from emoflow.encoder.network import Floats, Links, Reading
 from emoflow.encoder.onnx_builder import Graph
 from emoflow.encoder.pieces import Vocabulary
-from emoflow.encoder.runtime import session
 from emoflow.encoder.windows import windows
+from emoflow.models.sessions import session
 
 _FIRST_AXIS = np.array([0], dtype=np.int64)
 _SAMPLE = (

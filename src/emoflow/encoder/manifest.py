@@ -1,25 +1,29 @@
 """The model folder: a versioned manifest beside the adapter and the heads."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import msgspec
 
 from emoflow.core.emotions import FINE_LABELS, LABELS
 from emoflow.core.errors import ModelError
+from emoflow.models.manifest import (
+    MANIFEST_FILE,
+    VERSION,
+    Count,
+    Positive,
+    Share,
+    TrainingSet,
+    digest,
+    find_folder,
+    name_with_digest,
+    read_manifest,
+    unfinished_folder,
+)
 from emoflow.storage import sha256
 
-VERSION = 1
-PACKAGED = Path(__file__).with_name("models")
-MANIFEST_FILE = "manifest.json"
 WEIGHTS_FILE = "weights.safetensors"
-
-T = TypeVar("T")
-Positive = Annotated[int, msgspec.Meta(gt=0)]
-Count = Annotated[int, msgspec.Meta(ge=0)]
-Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class Base(msgspec.Struct, frozen=True):
@@ -68,13 +72,6 @@ class Thresholds(msgspec.Struct, frozen=True):
         return self.triplet * self.factor(emotion)
 
 
-class TrainingSet(msgspec.Struct, frozen=True):
-    name: str
-    conversations: int
-    sha256: str
-    """Of its speakers, text and labels."""
-
-
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     version: int = VERSION
     family: Literal["encoder"] = "encoder"
@@ -97,48 +94,6 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
 
 
-class _Versioned(msgspec.Struct):
-    version: int
-    family: str = ""
-
-
-def read_manifest(folder: Path, kind: type[T], family: str | None = None) -> T:
-    """The manifest of a model folder of any family, or only of the one given."""
-    file = folder / MANIFEST_FILE
-    try:
-        content = file.read_bytes()
-        found = msgspec.json.decode(content, type=_Versioned)
-        if found.version != VERSION:
-            raise ModelError(
-                f"{file}: this emoflow reads version {VERSION}, not {found.version};"
-                " upgrade emoflow"
-            )
-        if family and found.family not in ("", family):
-            raise ModelError(
-                f"{folder} is of the {found.family} family; give one of the {family}'s"
-            )
-        return msgspec.json.decode(content, type=kind)
-    except OSError as error:
-        raise _unfinished(error) from None
-    except msgspec.DecodeError as error:
-        raise ModelError(f"{file}: {error}; restore the file or train again") from None
-
-
-def family_of(folder: Path) -> str | None:
-    """None where there is no manifest."""
-    return read_manifest(folder, _Versioned).family if (folder / MANIFEST_FILE).is_file() else None
-
-
-def packaged_names() -> list[str]:
-    return sorted(file.parent.name for file in PACKAGED.glob(f"*/{MANIFEST_FILE}"))
-
-
-def _unfinished(error: OSError) -> ModelError:
-    return ModelError(
-        f"{error.filename}: {error.strerror}; give a folder that `emoflow train` finished"
-    )
-
-
 @dataclass(frozen=True)
 class ModelFolder:
     path: Path
@@ -147,15 +102,7 @@ class ModelFolder:
     @classmethod
     def find(cls, model: str | Path) -> "ModelFolder":
         """A packaged model by its name, or a folder that `train` wrote."""
-        names = packaged_names()
-        if model in names:
-            return cls.open(PACKAGED / model)
-        if not Path(model).is_dir():
-            raise ModelError(
-                f"{model}: there is no such model;"
-                f" use {', '.join(names)}, a folder that `emoflow train` wrote, or an http(s) URL"
-            )
-        return cls.open(Path(model))
+        return cls.open(find_folder(model))
 
     @classmethod
     def open(cls, path: Path) -> "ModelFolder":
@@ -163,7 +110,7 @@ class ModelFolder:
         try:
             intact = sha256(path / WEIGHTS_FILE) == manifest.weights_sha256
         except OSError as error:
-            raise _unfinished(error) from None
+            raise unfinished_folder(error) from None
         if not intact:
             raise ModelError(f"{path / WEIGHTS_FILE}: the checksum is wrong; copy the folder again")
         if manifest.labels not in (LABELS, FINE_LABELS):
@@ -180,14 +127,9 @@ class ModelFolder:
     @property
     def network_digest(self) -> str:
         m = self.manifest
-        return _digest(m.weights_sha256, m.base.sha256, m.adapter_scale, m.layout)
+        return digest(m.weights_sha256, m.base.sha256, m.adapter_scale, m.layout)
 
     @property
     def name(self) -> str:
         """With a digest of everything that decides the model's answers."""
-        digest = _digest(self.network_digest, self.manifest.thresholds)
-        return f"{self.manifest.name}@{digest[:6]}"
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
+        return name_with_digest(self.manifest.name, self.network_digest, self.manifest.thresholds)

@@ -10,12 +10,12 @@ from emoflow.core.emotions import LABELS, NEUTRAL
 from emoflow.core.failure import Result
 from emoflow.core.given import given_label
 from emoflow.encoder.decoding import Decoder
-from emoflow.encoder.labels import SEVEN_LABELS, LabelSet
-from emoflow.encoder.language import checked
 from emoflow.encoder.manifest import Layout, Thresholds
 from emoflow.encoder.network import Network, Reading
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.encoder.windows import Window, windows
+from emoflow.models.labels import SEVEN_LABELS, LabelSet
+from emoflow.models.language import warn_of_other_languages
 
 _Step = Conversation | tuple[Window, Future[Reading]]
 
@@ -55,7 +55,7 @@ class EncoderModel:
 
     def with_spans(self, results: Iterable[Result]) -> Iterator[Result]:
         title = f"{self.name}, which finds the causes' words,"
-        for result in checked(results, self.languages, title):
+        for result in warn_of_other_languages(results, self.languages, title):
             if isinstance(result, Analysis) and result.triplets:
                 readings = ((window, self.network.read(window)) for window in self._windows(result))
                 triplets = self._decoder.find_spans(result.triplets, readings)
@@ -70,7 +70,7 @@ class EncoderModel:
         self, conversations: Iterable[Conversation], pool: ThreadPoolExecutor
     ) -> Iterator[_Step]:
         """Each conversation, then its windows as they are handed to the pool, then it again."""
-        for conversation in checked(conversations, self.languages, self.name):
+        for conversation in warn_of_other_languages(conversations, self.languages, self.name):
             yield conversation
             for window in self._windows(conversation):
                 yield window, pool.submit(self.network.read, window)

@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 
 from emoflow.core.errors import ModelError
-from emoflow.encoder.manifest import MANIFEST_FILE, TrainingSet, family_of, read_manifest
+from emoflow.models.manifest import MANIFEST_FILE, TrainingSet, read_manifest
 from emoflow.reasoner.prompt import Modalities, Style
 from emoflow.storage import folder_sha256
 
@@ -48,8 +48,3 @@ class LlmFolder:
         if digest != manifest.weights_sha256:
             raise ModelError(f"{path}: the weights' checksum is wrong; copy the folder again")
         return cls(path, digest, manifest)
-
-
-def holds_llm(path: Path) -> bool:
-    family = family_of(path)
-    return family == "reasoner" if family is not None else (path / CONFIG_FILE).is_file()

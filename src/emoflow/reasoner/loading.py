@@ -1,18 +1,26 @@
-"""A reasoner on a server, or from a folder."""
+"""The reasoner family's entry in the table of families: an LLM on a server or in a folder."""
 
-from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from emoflow.chat.client import Client
 from emoflow.core.analyzer import SpanFinder
 from emoflow.extras import require
+from emoflow.models.families import LoadOptions
+from emoflow.models.manifest import find_folder
 from emoflow.reasoner.folder import LlmFolder
 from emoflow.reasoner.model import Reasoner
 from emoflow.reasoner.settings import Settings
 
-# Called last, so that a wrong setting is refused before an encoder is fetched.
-Spans = Callable[[], SpanFinder | None]
+
+def load(model: str | Path, options: LoadOptions) -> Reasoner:
+    if options.llm:
+        settings = Settings.of(options.settings)
+        client = connect(str(model), options.llm, settings)
+        reasoner = Reasoner(options.llm, options.llm, client, settings, _span_finder(options))
+    else:
+        reasoner = _load_folder(find_folder(model), options)
+    return replace(reasoner, gold_emotions=options.gold_emotions)
 
 
 def connect(
@@ -32,21 +40,26 @@ def connect(
     return Client(server, retries=settings.retries, cache=settings.cache)
 
 
-def served(url: str, llm: str, given: Mapping[str, Any], spans: Spans) -> Reasoner:
-    settings = Settings.of(given)
-    return Reasoner(llm, llm, connect(url, llm, settings), settings, spans())
-
-
-def local(path: Path, given: Mapping[str, Any], spans: Spans, *, use_gpu: bool) -> Reasoner:
-    """A trained model is asked as it was trained, unless `given` says otherwise."""
+def _load_folder(path: Path, options: LoadOptions) -> Reasoner:
+    """A trained model is prompted as it was in training, unless the options say otherwise."""
     require("llm", f"running {path}", "torch", "transformers")
     folder = LlmFolder.open(path)
     keys = ("style", "modalities", "max_tokens") if folder.manifest else ()
     trained = {key: getattr(folder.manifest, key) for key in keys}
-    settings = Settings.of({**trained, **given, "concurrency": 1})
+    settings = Settings.of({**trained, **options.settings, "concurrency": 1})
 
     from emoflow.reasoner.local import LocalLlm
 
-    llm = LocalLlm(path, folder.digest, use_gpu=use_gpu)
+    llm = LocalLlm(path, folder.digest, use_gpu=options.use_gpu)
     client = Client(llm, retries=settings.retries, cache=settings.cache)
-    return Reasoner(folder.title, folder.digest, client, settings, spans())
+    return Reasoner(folder.title, folder.digest, client, settings, _span_finder(options))
+
+
+def _span_finder(options: LoadOptions) -> SpanFinder | None:
+    """Called last, so that a wrong setting is refused before an encoder is downloaded."""
+    if options.spans is None:
+        return None
+
+    from emoflow.encoder import loading
+
+    return loading.load(options.spans, LoadOptions(use_gpu=options.use_gpu))

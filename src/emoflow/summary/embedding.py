@@ -8,8 +8,8 @@ from tokenizers import Tokenizer
 from tqdm import tqdm
 
 from emoflow.chat.pool import in_order
-from emoflow.encoder import base, runtime
 from emoflow.encoder.network import Floats
+from emoflow.models import downloads, sessions
 
 # The ONNX export of sentence-transformers/all-MiniLM-L6-v2, under Apache-2.0.
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -27,7 +27,7 @@ def embed(phrases: Sequence[str]) -> Floats:
     tokenizer = Tokenizer.from_file(str(_file("tokenizer.json")))
     tokenizer.enable_truncation(_MOST_TOKENS)
     tokenizer.enable_padding()
-    session = runtime.session(_file("onnx/model.onnx"))
+    session = sessions.session(_file("onnx/model.onnx"))
 
     def read(batch: list[int]) -> int:
         encoded = tokenizer.encode_batch([phrases[position] for position in batch])
@@ -43,10 +43,10 @@ def embed(phrases: Sequence[str]) -> Floats:
     order = sorted(range(len(phrases)), key=lengths.__getitem__)
     batches = (order[start : start + _BATCH] for start in range(0, len(order), _BATCH))
     with tqdm(total=len(phrases), unit=" phrases", delay=2, leave=False, disable=None) as bar:
-        for done in in_order(read, batches, runtime.core_count()):
+        for done in in_order(read, batches, sessions.core_count()):
             bar.update(done)
     return vectors
 
 
 def _file(name: str) -> Path:
-    return base.download(MODEL, _REVISION, name)
+    return downloads.download(MODEL, _REVISION, name)

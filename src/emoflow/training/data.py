@@ -11,8 +11,8 @@ from emoflow.core.errors import InputError
 from emoflow.datasets import splits
 from emoflow.datasets.overlap import HeldOut
 from emoflow.datasets.sources import data_folder
-from emoflow.encoder.manifest import TrainingSet
 from emoflow.formats.options import ReadOptions
+from emoflow.models.manifest import TrainingSet
 from emoflow.training.recipe import Data, listed
 
 log = logging.getLogger(__name__)

@@ -9,8 +9,9 @@ import msgspec
 from emoflow.core.emotions import LABELS
 from emoflow.core.errors import shown
 from emoflow.core.rewards import WEIGHTS
-from emoflow.encoder.labels import FEELING_LABELS, SEVEN_LABELS, LabelSet
-from emoflow.encoder.manifest import Count, Layout, Positive, Share
+from emoflow.encoder.manifest import Layout
+from emoflow.models.labels import FEELING_LABELS, SEVEN_LABELS, LabelSet
+from emoflow.models.manifest import Count, Positive, Share
 from emoflow.training.recipe_file import VERSION, Section, read_recipe
 
 Rate = Annotated[float, msgspec.Meta(gt=0, le=1)]

@@ -1,6 +1,5 @@
 """The folder of a two-step model: two Hugging Face models, and how each reads a conversation."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,7 +8,7 @@ import msgspec
 
 from emoflow.core.emotions import LABELS
 from emoflow.core.errors import ModelError
-from emoflow.encoder.manifest import Positive, Share, TrainingSet, read_manifest
+from emoflow.models.manifest import Positive, Share, TrainingSet, name_with_digest, read_manifest
 from emoflow.storage import folder_sha256
 
 FAMILY = "twostep"
@@ -72,5 +71,5 @@ class TwoStepFolder:
     def name(self, min_confidence: float | None = None) -> str:
         """With a digest of everything that decides the model's answers."""
         m = self.manifest
-        decisive = (m.weights_sha256, m.classifier, m.extractor, m.thresholds, min_confidence)
-        return f"{m.name}@{hashlib.sha256(msgspec.json.encode(decisive)).hexdigest()[:6]}"
+        settings = (m.weights_sha256, m.classifier, m.extractor, m.thresholds, min_confidence)
+        return name_with_digest(m.name, *settings)

@@ -8,7 +8,7 @@ import numpy as np
 
 from emoflow.core.conversation import Analysis, Conversation, Label, Triplet, analysed
 from emoflow.core.emotions import LABELS, NEUTRAL
-from emoflow.encoder.language import checked
+from emoflow.models.language import warn_of_other_languages
 from emoflow.twostep.answers import Answers, answers
 from emoflow.twostep.inputs import Tokens
 from emoflow.twostep.manifest import (
@@ -38,7 +38,7 @@ class TwoStepModel:
 
     def analyze(self, conversations: Iterable[Conversation]) -> Iterator[Analysis]:
         m = self.folder.manifest
-        for conversation in checked(conversations, m.languages, self.name):
+        for conversation in warn_of_other_languages(conversations, m.languages, self.name):
             if self.classifier:
                 felt = classify(self.classifier, conversation, m.classifier, self.min_confidence)
             else:
@@ -47,17 +47,6 @@ class TwoStepModel:
             causes = triplets(felt, found, m.extractor.max_causes, m.thresholds)
             sure = (t for t in causes if (t.confidence or 0) >= self.min_confidence)
             yield analysed(conversation, self.name, starmap(Label, felt), sure)
-
-
-def load(
-    folder: TwoStepFolder, *, use_gpu: bool, min_confidence: float | None, gold_emotions: bool
-) -> TwoStepModel:
-    def network(step: str) -> Network:
-        return Network.load(step, folder.path / step, use_gpu=use_gpu)
-
-    classifier = None if gold_emotions else network(CLASSIFIER)
-    name = folder.name(min_confidence)
-    return TwoStepModel(name, folder, classifier, network(EXTRACTOR), min_confidence or 0.0)
 
 
 def classify(

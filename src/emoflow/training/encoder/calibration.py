@@ -8,10 +8,10 @@ import torch
 from numpy.typing import NDArray
 
 from emoflow.core.conversation import Analysis
-from emoflow.encoder.labels import LabelSet
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.network import Floats, Reading
 from emoflow.encoder.pieces import Vocabulary
+from emoflow.models.labels import LabelSet
 from emoflow.training.encoder.examples import examples
 from emoflow.training.encoder.network import TorchNetwork
 from emoflow.training.encoder.readings import Readings

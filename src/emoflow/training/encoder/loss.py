@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from emoflow.encoder.labels import LabelSet
 from emoflow.encoder.network import Floats
+from emoflow.models.labels import LabelSet
 from emoflow.training.encoder.examples import Example, Pair
 from emoflow.training.encoder.network import BatchReading, TorchNetwork
 from emoflow.training.encoder.policy import policy_loss

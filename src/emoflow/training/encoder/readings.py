@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from emoflow.core.conversation import Conversation
-from emoflow.encoder.labels import LabelSet
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.network import Floats, Reading
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.encoder.windows import Window, windows
+from emoflow.models.labels import LabelSet
 from emoflow.training.encoder.network import TorchNetwork
 
 _CONVERSATIONS_AT_ONCE = 1000

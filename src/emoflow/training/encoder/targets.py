@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emoflow.core.conversation import Analysis
-from emoflow.encoder.labels import LabelSet
 from emoflow.encoder.network import Floats
+from emoflow.models.labels import LabelSet
 
 
 class Targets(NamedTuple):

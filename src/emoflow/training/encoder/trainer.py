@@ -12,8 +12,9 @@ from safetensors.torch import load_file, save
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
 from emoflow.encoder import base
-from emoflow.encoder.manifest import MANIFEST_FILE, WEIGHTS_FILE, Manifest, ModelFolder
+from emoflow.encoder.manifest import WEIGHTS_FILE, Manifest, ModelFolder
 from emoflow.encoder.pieces import Vocabulary
+from emoflow.models.manifest import MANIFEST_FILE
 from emoflow.storage import replacing
 from emoflow.training.data import Sets, load_data, load_unlabelled
 from emoflow.training.encoder.checkpoint import CHECKPOINT_FILE, State

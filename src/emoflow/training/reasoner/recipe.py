@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from emoflow.core.errors import shown
 from emoflow.core.rewards import WEIGHTS
-from emoflow.encoder.manifest import Count, Positive, Share
+from emoflow.models.manifest import Count, Positive, Share
 from emoflow.reasoner.prompt import Modalities, Style
 from emoflow.training.recipe import Inputs, LabelMap, Name, Part, Rate, Temperature, Weight
 from emoflow.training.recipe_file import VERSION, Section, read_recipe

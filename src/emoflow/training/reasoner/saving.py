@@ -6,7 +6,7 @@ import msgspec
 import torch
 from peft import PeftModel
 
-from emoflow.encoder.manifest import MANIFEST_FILE
+from emoflow.models.manifest import MANIFEST_FILE
 from emoflow.reasoner.folder import LlmFolder, Manifest
 from emoflow.reasoner.local import load_pretrained
 from emoflow.storage import folder_sha256, replacing

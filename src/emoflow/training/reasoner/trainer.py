@@ -14,8 +14,8 @@ from msgspec.structs import replace
 from transformers import ProgressCallback
 
 from emoflow.core.errors import InputError
-from emoflow.encoder.manifest import MANIFEST_FILE
 from emoflow.extras import require
+from emoflow.models.manifest import MANIFEST_FILE
 from emoflow.reasoner.folder import CONFIG_FILE, LlmFolder
 from emoflow.reasoner.local import LocalLlm, load_pretrained
 from emoflow.storage import replacing

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from emoflow.encoder.manifest import Count, Positive
+from emoflow.models.manifest import Count, Positive
 from emoflow.training.recipe import Data, Inputs, LabelMap, Name, Part, Rate, Weight
 from emoflow.training.recipe_file import VERSION, Section, read_recipe
 from emoflow.twostep.manifest import ClassifierReading, ExtractorReading

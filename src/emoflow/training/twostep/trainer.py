@@ -11,7 +11,7 @@ import torch
 from emoflow.core.emotions import LABELS
 from emoflow.core.errors import InputError
 from emoflow.core.extraction import ANSWER_SCORES
-from emoflow.encoder.manifest import MANIFEST_FILE
+from emoflow.models.manifest import MANIFEST_FILE
 from emoflow.storage import folder_sha256, replacing
 from emoflow.training import progress
 from emoflow.training.data import Sets, load_data

@@ -2,7 +2,7 @@ import pytest
 
 import emoflow
 from emoflow.datasets import splits
-from emoflow.encoder.language import other_language
+from emoflow.models.language import other_language
 
 
 @pytest.mark.parametrize(

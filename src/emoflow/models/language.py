@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from emoflow.core.conversation import Conversation
 from emoflow.core.spans import blanked
-from emoflow.encoder.manifest import PACKAGED, Manifest, read_manifest
+from emoflow.models.manifest import PACKAGED, Header, read_manifest
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,9 @@ _ENGLISH = frozenset(
 )
 
 
-def checked(conversations: Iterable[C], languages: Sequence[str], model: str) -> Iterator[C]:
+def warn_of_other_languages(
+    conversations: Iterable[C], languages: Sequence[str], model: str
+) -> Iterator[C]:
     """The same conversations, with one warning for each source that has such text."""
     warned = set()
     for conversation in conversations:
@@ -45,7 +47,7 @@ def checked(conversations: Iterable[C], languages: Sequence[str], model: str) ->
 
 
 def _advice(languages: Sequence[str]) -> str:
-    covered = read_manifest(PACKAGED / _MULTILINGUAL_MODEL, Manifest).languages
+    covered = read_manifest(PACKAGED / _MULTILINGUAL_MODEL, Header).languages
     if set(covered) <= set(languages):
         return ""
     return f". The model {_MULTILINGUAL_MODEL} covers {', '.join(covered)}"

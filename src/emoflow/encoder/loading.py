@@ -1,0 +1,22 @@
+"""The encoder family's entry in the table of families."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from emoflow.encoder import runtime
+from emoflow.encoder.manifest import ModelFolder
+from emoflow.encoder.model import EncoderModel
+from emoflow.models.families import LoadOptions
+
+# A model's own thresholds are for P(emotion) × P(cause). A given emotion leaves only P(cause).
+_CAUSE_THRESHOLD = 0.4
+
+
+def load(model: str | Path, options: LoadOptions) -> EncoderModel:
+    folder = ModelFolder.find(model)
+    if options.min_confidence:
+        folder = folder.with_threshold(options.min_confidence)
+    elif options.gold_emotions:
+        folder = folder.with_threshold(_CAUSE_THRESHOLD)
+    loaded = runtime.load(folder, use_gpu=options.use_gpu)
+    return replace(loaded, gold_emotions=options.gold_emotions)

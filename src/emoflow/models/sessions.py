@@ -1,0 +1,46 @@
+"""ONNX Runtime sessions, and the cores and GPUs that they may use."""
+
+import os
+from pathlib import Path
+
+import onnxruntime
+
+from emoflow.core.errors import ModelError, shown
+
+THREADS = "EMOFLOW_THREADS"
+CPU = "CPUExecutionProvider"
+
+_GPUS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
+_LOG_ONLY_FATAL = 4
+
+
+def session(path: Path, provider: str = CPU) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = _LOG_ONLY_FATAL
+    # One thread a call and one call a core: cores never wait for each other within a window.
+    options.intra_op_num_threads = 1
+    # Every window has another length, so a memory plan would be used once.
+    options.enable_mem_pattern = False
+    if provider == CPU:
+        # The graph is fused already where that pays. Higher levels would also fuse each Add and
+        # LayerNormalization into a kernel that is six times slower on a CPU.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    return onnxruntime.InferenceSession(
+        path, options, providers=list(dict.fromkeys([provider, CPU]))
+    )
+
+
+def gpu_provider() -> str | None:
+    """The GPU provider that this build of ONNX Runtime offers, if there is one."""
+    offered = onnxruntime.get_available_providers()
+    return next((gpu for gpu in _GPUS if gpu in offered), None)
+
+
+def core_count() -> int:
+    """The cores that this process may use."""
+    if given := os.environ.get(THREADS):
+        if not (given.isdecimal() and int(given)):
+            raise ModelError(f"{THREADS} is {shown(given)}; give a whole number from 1")
+        return int(given)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
