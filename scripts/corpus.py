@@ -15,7 +15,7 @@ import msgspec
 
 from emoflow.core.conversation import content_id
 from emoflow.core.emotions import FEELINGS
-from emoflow.core.errors import InputError, at
+from emoflow.core.errors import InputError, error_context
 from emoflow.core.spans import locate
 from emoflow.datasets import talk_corpus
 from emoflow.datasets.talk_corpus import RealEntry, TurnLabel, WrittenEntry
@@ -54,7 +54,7 @@ def real_entries(lines: Sequence[str]) -> Iterator[RealEntry]:
     known = {c.id: c for split in splits for c in talk_corpus.open_conversations(split)}
     for line in lines:
         id, *parts = line.removeprefix("#").split(" || ")
-        with at(id):
+        with error_context(id):
             if id not in known:
                 raise InputError("there is no such conversation; copy its id from the sheet")
             texts = [utterance.text for utterance in known[id].utterances]
@@ -70,7 +70,7 @@ def written_entries(name: str, lines: Sequence[str]) -> Iterator[WrittenEntry]:
         setting, *rows = block.split("\n")
         turns, labels = [], []
         for turn, row in enumerate(rows, 1):
-            with at(f"conversation {number}, turn {turn}"):
+            with error_context(f"conversation {number}, turn {turn}"):
                 found = TURN.fullmatch(row)
                 if not found or int(found[1]) != turn:
                     raise InputError(f"write it as `{turn} Name: text`")

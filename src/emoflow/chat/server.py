@@ -9,7 +9,7 @@ import msgspec
 import openai
 
 from emoflow.chat.llm import Reply, Request, RequestError
-from emoflow.core.errors import ModelError, shown
+from emoflow.core.errors import ModelError, short_repr
 
 KEY_VARIABLE = "OPENAI_API_KEY"
 # After this many requests in a row have used up their retries, the server is down.
@@ -119,7 +119,7 @@ class Server:
             return ModelError(f"{self.url} refused access ({status}); check {self._key_variable}")
         if status in (404, 405) or status < 400:
             return ModelError(
-                f"{self.url} does not serve {shown(self.llm)} ({status});"
+                f"{self.url} does not serve {short_repr(self.llm)} ({status});"
                 " check the model's name, and the URL, which mostly ends in /v1"
             )
         said = error.response.text.replace(self._key or "\0", "[key]")[:_SAID_CHARS]

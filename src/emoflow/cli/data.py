@@ -3,7 +3,7 @@
 import argparse
 
 from emoflow.cli.errors import WrongCallError
-from emoflow.core.errors import shown
+from emoflow.core.errors import short_repr
 from emoflow.datasets.sources import Source, data_folder, sources
 from emoflow.datasets.splits import SPLITS
 
@@ -36,7 +36,9 @@ def _fetch(names: list[str]) -> None:
 
     for name in names:
         if name not in sources():
-            raise WrongCallError(f"{shown(name)} is not a data set; use {', '.join(sources())}")
+            raise WrongCallError(
+                f"{short_repr(name)} is not a data set; use {', '.join(sources())}"
+            )
     for name in names:
         print(_described(name, sources()[name]), flush=True)
         for file in sources()[name].files:

@@ -10,7 +10,7 @@ from tqdm import tqdm
 from emoflow.cli.errors import WrongCallError
 from emoflow.cli.values import assignment, count, silence
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import InputError, at, shown
+from emoflow.core.errors import InputError, error_context, short_repr
 from emoflow.datasets import splits
 from emoflow.formats import registry
 from emoflow.formats.options import DATE_ORDERS, GAP, ReadOptions
@@ -91,7 +91,7 @@ class Inputs(NamedTuple):
         ):
             with self.options.apart():
                 ready = prepare(found) if prepare else found
-                with at(f"{found.source}: conversation {shown(found.id)}"):
+                with error_context(f"{found.source}: conversation {short_repr(found.id)}"):
                     shelf.append(ready)
         return shelf
 
@@ -151,7 +151,7 @@ def _once_each(
             with options.apart():
                 if seen.add(found.source, found.id)[1] > 1:
                     raise InputError(
-                        f"{name}: conversation {shown(found.id)} of {found.source} was already"
+                        f"{name}: conversation {short_repr(found.id)} of {found.source} was already"
                         " read; give each one once"
                     )
                 yield found

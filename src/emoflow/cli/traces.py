@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from emoflow.cli import inputs, llm, output
 from emoflow.cli.errors import WrongCallError
-from emoflow.core.errors import ModelError, at
+from emoflow.core.errors import ModelError, error_context
 from emoflow.datasets import splits
 from emoflow.formats import records
 from emoflow.models import families
@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
     gold = splits.labelled(inputs.distinct([arguments.gold]))
     with held(path):
         earlier = records.load(path) if path.exists() and path.stat().st_size else []
-        with at(str(path)):
+        with error_context(str(path)):
             planned = Run.plan(pipeline, gold, earlier)
         cost = estimate(pipeline, (job.gold for job in planned.jobs))
         plan = f"traces to make: {len(planned.jobs):,}"

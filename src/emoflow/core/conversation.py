@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from emoflow.core import limits
 from emoflow.core.emotions import EMOTIONS, FEELINGS, LABELS, NEGATIVE, NEUTRAL
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, short_repr
 from emoflow.core.flow import Flow, build_flow
 from emoflow.core.spans import Span
 
@@ -48,9 +48,13 @@ class Utterance:
     def __post_init__(self) -> None:
         limits.check_limit(len(self.text), limits.UTTERANCE_CHARS, "characters in one utterance")
         if self.emotion is not None and self.emotion not in LABELS:
-            raise InputError(f"emotion is {shown(self.emotion)}; use one of {', '.join(LABELS)}")
+            raise InputError(
+                f"emotion is {short_repr(self.emotion)}; use one of {', '.join(LABELS)}"
+            )
         if self.feeling is not None and self.feeling not in FEELINGS:
-            raise InputError(f"feeling is {shown(self.feeling)}; use one of {', '.join(FEELINGS)}")
+            raise InputError(
+                f"feeling is {short_repr(self.feeling)}; use one of {', '.join(FEELINGS)}"
+            )
         if not all(math.isfinite(time or 0) for time in (self.start_s, self.end_s)):
             raise InputError("its start or end is no finite number; correct it")
         bounds = [0, *(bound for span in self.skip for bound in span), len(self.text)]
@@ -85,7 +89,8 @@ class Triplet:
     def __post_init__(self) -> None:
         if self.emotion not in EMOTIONS:
             raise InputError(
-                f"a cause is given for {shown(self.emotion)}; only {', '.join(EMOTIONS)} have one"
+                f"a cause is given for {short_repr(self.emotion)};"
+                f" only {', '.join(EMOTIONS)} have one"
             )
 
 
@@ -110,7 +115,8 @@ class Conversation:
         for position, utterance in enumerate(self.utterances, 1):
             if utterance.id != position:
                 raise InputError(
-                    f"utterance {position} has id {shown(utterance.id)}; number them 1, 2, 3, …"
+                    f"utterance {position} has id {short_repr(utterance.id)};"
+                    " number them 1, 2, 3, …"
                 )
 
     @property

@@ -1,6 +1,6 @@
 """The seven labels, the other spellings that data sets give them, and the finer feelings."""
 
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, short_repr
 
 NEUTRAL = "neutral"
 EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness", "surprise")
@@ -47,5 +47,5 @@ def parse_label(name: str) -> str:
     """The label that `name` spells; anything else is refused."""
     label = find_label(name)
     if label is None:
-        raise InputError(f"{shown(name)} is not an emotion; use one of {', '.join(LABELS)}")
+        raise InputError(f"{short_repr(name)} is not an emotion; use one of {', '.join(LABELS)}")
     return label

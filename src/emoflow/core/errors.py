@@ -17,7 +17,7 @@ class ModelError(EmoflowError):
 
 
 @contextmanager
-def at(place: str) -> Iterator[None]:
+def error_context(place: str) -> Iterator[None]:
     """Put `place` in front of any InputError raised inside, so that checks need not know it."""
     try:
         yield
@@ -25,13 +25,13 @@ def at(place: str) -> Iterator[None]:
         raise type(error)(f"{place}: {error}") from None
 
 
-def shown(value: object, width: int = 40) -> str:
+def short_repr(value: object, width: int = 40) -> str:
     """A value as an error quotes it: escaped, and short enough for one line."""
     text = repr(value)
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
-def listed(items: Sequence[object], most: int = 5) -> str:
+def short_list(items: Sequence[object], most: int = 5) -> str:
     """The first few items, and how many more there are."""
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(str, items[:most])) + more

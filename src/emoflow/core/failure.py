@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from typing import NoReturn, TypeAlias
 
 from emoflow.core.conversation import Analysis, Conversation, Label
-from emoflow.core.errors import ModelError, shown
+from emoflow.core.errors import ModelError, short_repr
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,7 +24,7 @@ class Failure(Conversation):
         raise self.as_error()
 
     def as_error(self) -> ModelError:
-        return ModelError(f"conversation {shown(self.id)} was not analysed: {self.error}")
+        return ModelError(f"conversation {short_repr(self.id)} was not analysed: {self.error}")
 
 
 Result: TypeAlias = Analysis | Failure

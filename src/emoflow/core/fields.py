@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, short_repr
 
 T = TypeVar("T")
 
@@ -28,7 +28,7 @@ def expect(value: Any, kind: type[T], name: str) -> T:
         found = _KINDS.get(type(value), type(value).__name__)
         raise InputError(f"{name} is {found}; make it {_KINDS[kind]}")
     if isinstance(value, float) and not math.isfinite(value):
-        raise InputError(f"{name} is {shown(value)}; make it a finite number")
+        raise InputError(f"{name} is {short_repr(value)}; make it a finite number")
     checked: T = value
     return checked
 

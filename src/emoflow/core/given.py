@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from emoflow.core.analyzer import Analyzer
 from emoflow.core.conversation import Analysis, Conversation, Label, Utterance
 from emoflow.core.emotions import NEUTRAL
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, short_repr
 from emoflow.core.failure import Failure, Result
 
 MARK = "+gold-emotions"
@@ -35,7 +35,8 @@ def with_emotions(conversation: Conversation) -> Conversation:
         labels = tuple(u.emotion or NEUTRAL for u in conversation.utterances)
     else:
         raise InputError(
-            f"{conversation.source or 'the input'}: conversation {shown(conversation.id)} gives no"
+            f"{conversation.source or 'the input'}: conversation {short_repr(conversation.id)}"
+            " gives no"
             ' emotions; add "emotion" to its utterances, or leave out --gold-emotions'
         )
     pairs = zip(conversation.utterances, labels, strict=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance, content_id
 from emoflow.core.emotions import FEELINGS, LABELS, parse_label
-from emoflow.core.errors import InputError, at, shown
+from emoflow.core.errors import InputError, error_context, short_repr
 from emoflow.core.fields import expect, optional, optional_name, other_keys, required
 from emoflow.core.flow import Flow
 from emoflow.core.spans import Span, locate
@@ -64,7 +64,7 @@ def from_record(record: Mapping[str, Any]) -> Conversation:
         raise InputError(f"this emoflow reads schema {SCHEMA}, not {schema}; upgrade emoflow")
     utterances = []
     for position, fields in enumerate(required(record, "utterances", list), 1):
-        with at(f"utterance {position}"):
+        with error_context(f"utterance {position}"):
             utterances.append(_utterance(expect(fields, dict, "it"), position))
     common: dict[str, Any] = {
         "id": optional_name(record, "id") or content_id(utterances),
@@ -83,7 +83,7 @@ def from_record(record: Mapping[str, Any]) -> Conversation:
         raise InputError('the record has both "error" and "triplets"; remove one')
     triplets = []
     for position, fields in enumerate(entries, 1):
-        with at(f"triplet {position}"):
+        with error_context(f"triplet {position}"):
             triplets.append(_triplet(expect(fields, dict, "it"), conversation))
     return Analysis(**common, triplets=tuple(triplets))
 
@@ -173,12 +173,12 @@ def _triplet(fields: Mapping[str, Any], conversation: Conversation) -> Triplet:
 
 def _span(bounds: Any, key: str) -> Span:
     if len(expect(bounds, list, f'a range in "{key}"')) != len(Span._fields):
-        raise InputError(f'a range in "{key}" is {shown(bounds)}; make it [start, end]')
+        raise InputError(f'a range in "{key}" is {short_repr(bounds)}; make it [start, end]')
     return Span(*(expect(bound, int, f'an end of "{key}"') for bound in bounds))
 
 
 def _confidence(fields: Mapping[str, Any]) -> float | None:
     confidence = optional(fields, "confidence", float)
     if confidence is not None and not 0 <= confidence <= 1:
-        raise InputError(f'"confidence" is {shown(confidence)}; give a number from 0 to 1')
+        raise InputError(f'"confidence" is {short_repr(confidence)}; give a number from 0 to 1')
     return confidence

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, short_repr
 from emoflow.core.flow import COVERAGE
 from emoflow.core.matching import Link, match
 
@@ -42,5 +42,5 @@ def reward_terms(
 def total_reward(terms: Mapping[str, float], weights: Mapping[str, float] = WEIGHTS) -> float:
     """The plain weighted sum. A term that `weights` leaves out counts for nothing."""
     for term in weights.keys() - terms.keys():
-        raise InputError(f"{shown(term)} is not a reward term; use {', '.join(terms)}")
+        raise InputError(f"{short_repr(term)} is not a reward term; use {', '.join(terms)}")
     return sum(weight * terms[term] for term, weight in weights.items())

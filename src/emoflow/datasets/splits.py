@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from emoflow.core.conversation import Analysis, Conversation, Triplet
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, short_repr
 from emoflow.datasets import comments, talk_corpus, xdailydialog
 from emoflow.datasets.respell import respell
 from emoflow.datasets.sources import verified_path
@@ -138,7 +138,7 @@ def labelled(conversations: Iterable[Conversation]) -> list[Analysis]:
     for conversation in conversations:
         if not isinstance(conversation, Analysis):
             raise InputError(
-                f"{conversation.source}: conversation {shown(conversation.id)} has no labels;"
+                f"{conversation.source}: conversation {short_repr(conversation.id)} has no labels;"
                 ' give it "triplets" ([] where there are none)'
             )
         analyses.append(conversation)

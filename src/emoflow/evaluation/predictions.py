@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from emoflow.core.answer import Answer, WordSpan
 from emoflow.core.conversation import Analysis, Conversation
 from emoflow.core.emotions import NEUTRAL, find_label
-from emoflow.core.errors import InputError, at, listed, shown
+from emoflow.core.errors import InputError, error_context, short_list, short_repr
 from emoflow.core.fields import optional
 from emoflow.core.given import MARK
 from emoflow.core.matching import Link
@@ -57,14 +57,15 @@ def read_predictions(name: str, gold: Sequence[Analysis]) -> Predictions:
         by_id[entry.id].append(entry)
     predictions = Predictions(not_in_gold=sum(map(len, by_id.values())) - len(gold))
     repeats = Counter(expected.id for expected in gold)
-    with at(name):
+    with error_context(name):
         if missing := [id for id in repeats if id not in by_id]:
             raise InputError(
-                f"there is no prediction for conversation {listed([shown(id) for id in missing])};"
+                "there is no prediction for conversation"
+                f" {short_list([short_repr(id) for id in missing])};"
                 " every gold conversation needs one, even an empty one"
             )
         for expected in gold:
-            with at(f"conversation {shown(expected.id)}"):
+            with error_context(f"conversation {short_repr(expected.id)}"):
                 entry = _choose(by_id[expected.id], expected, repeats[expected.id] > 1)
                 predictions.other_text += not _same_tokens(entry.conversation, expected)
                 model = entry.conversation and entry.conversation.model
@@ -78,7 +79,7 @@ def _entries(name: str) -> Iterator[_Entry]:
         return (_Entry(found.id, found) for found in splits.load(name))
     opened = files.open_path(name, ReadOptions())
     if isinstance(opened, Document):
-        with at(opened.name):
+        with error_context(opened.name):
             if semeval.recognises(opened):
                 return iter(list(_submitted(opened)))
     return (_Entry(found.id, found) for found in reading.read_opened(opened))
@@ -86,7 +87,7 @@ def _entries(name: str) -> Iterator[_Entry]:
 
 def _submitted(document: Document) -> Iterator[_Entry]:
     for id, fields in semeval.entries(document):
-        with at(f"conversation {shown(id)}"):
+        with error_context(f"conversation {short_repr(id)}"):
             conversation = semeval.unlabelled(id, fields) if fields.get(semeval.TURNS) else None
             yield _Entry(id, conversation, optional(fields, semeval.PAIRS, list))
 

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 import charset_normalizer
 import msgspec
 
-from emoflow.core.errors import InputError, at, listed
+from emoflow.core.errors import InputError, error_context, short_list
 from emoflow.formats import archives
 from emoflow.formats.options import ReadOptions
 from emoflow.formats.times import parse_time
@@ -182,7 +182,7 @@ class Document:
     def each(self, shape: type[T]) -> Iterator[T]:
         """Each JSON value as `shape`."""
         for place, value in self.objects():
-            with at(place):
+            with error_context(place):
                 found = typed(value, shape)
             yield found
 
@@ -202,7 +202,7 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def on_lines(numbers: list[int]) -> str:
-    return f"line{'s' * (len(numbers) > 1)} {listed(numbers)}"
+    return f"line{'s' * (len(numbers) > 1)} {short_list(numbers)}"
 
 
 def typed(value: object, shape: type[T]) -> T:

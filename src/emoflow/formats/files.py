@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
 from emoflow.core import limits
-from emoflow.core.errors import InputError, at
+from emoflow.core.errors import InputError, error_context
 from emoflow.formats import archives
 from emoflow.formats.document import Document
 from emoflow.formats.options import ReadOptions
@@ -123,7 +123,7 @@ def open_document(path: str | Path) -> Document:
 
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
-    with at(name), _unreadable():
+    with error_context(name), _unreadable():
         yield
 
 
@@ -178,7 +178,7 @@ def _open_archive(name: str, archive: zipfile.ZipFile, options: ReadOptions) -> 
     archives.check_size((e for n, e in entries.items() if not is_media(n)), limits.ARCHIVE_BYTES)
 
     def open_member(member: str) -> Document:
-        with at(f"{name}/{member}"), archives.opening("archive"):
+        with error_context(f"{name}/{member}"), archives.opening("archive"):
             limits.check_limit(entries[member].file_size, limits.FILE_BYTES, "bytes")
             # With a size, so that no more than it declares is ever inflated.
             with archive.open(entries[member]) as file:

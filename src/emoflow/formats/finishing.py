@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from emoflow.core.conversation import Conversation, content_id
-from emoflow.core.errors import InputError, at, shown
+from emoflow.core.errors import InputError, error_context, short_repr
 from emoflow.formats.document import FAULTY, Document, NoConversationError
 from emoflow.formats.messages import AGENT, CUSTOMER, role_of, speaker_name
 from emoflow.formats.options import EVERYONE_ELSE, ReadOptions
@@ -18,7 +18,7 @@ def finished(
     document: Document, format: str, found: Iterable[Conversation]
 ) -> Iterator[Conversation]:
     conversations = utterances = unknown = 0
-    with at(document.name):
+    with error_context(document.name):
         for conversation in _identified(found, document):
             conversations += 1
             utterances += len(conversation.utterances)
@@ -50,7 +50,7 @@ def _identified(
             if copy > 1:
                 # Ids made from content are the same for two chats that both say only "Thanks!".
                 if id != content_id(found.utterances):
-                    raise InputError(f"two conversations have the id {shown(id)}; change one")
+                    raise InputError(f"two conversations have the id {short_repr(id)}; change one")
                 id = f"{id}-{copy}"
             yield _with_roles(replace(found, source=source, id=id), document.options)
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import listed
+from emoflow.core.errors import short_list
 from emoflow.formats import files
 from emoflow.formats.chats import slack
 from emoflow.formats.document import Document, NoConversationError, NoFormatError, NoTextError
@@ -37,7 +37,7 @@ def read_folder(
                 except NoConversationError as error:
                     _pass_over(opened.name, error, bundle.options)
     if passed_over:
-        log.warning("%s: left out media files: %s", bundle.name, listed(passed_over))
+        log.warning("%s: left out media files: %s", bundle.name, short_list(passed_over))
     if not found:
         raise NoConversationError(
             f"{bundle.name}: no file in it holds a conversation; check the path"

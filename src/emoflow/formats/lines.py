@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from emoflow.core import limits
-from emoflow.core.errors import at
+from emoflow.core.errors import error_context
 from emoflow.formats.document import Document
 
 # A value that is spread over several lines goes on with one of these.
@@ -19,7 +19,7 @@ def records(lines: Iterable[bytes], whole: Document) -> Iterator[Document]:
             first, held = number, bytearray()
         held += line
         if len(held) > limits.FILE_BYTES:
-            with at(f"from line {first} on, nothing was read"):
+            with error_context(f"from line {first} on, nothing was read"):
                 limits.check_limit(len(held), limits.FILE_BYTES, "bytes in one record")
     if held.strip():
         yield whole.part(bytes(held), first)

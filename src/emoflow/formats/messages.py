@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from emoflow.core.conversation import Conversation, Utterance, content_id
-from emoflow.core.errors import at
+from emoflow.core.errors import error_context
 from emoflow.core.spans import Span
 from emoflow.formats.times import comparable
 
@@ -60,7 +60,7 @@ def conversation(
     """The messages as one conversation, or as none if there are none."""
     utterances = []
     for number, message in enumerate(messages, 1):
-        with at(message.place or f"message {number}"):
+        with error_context(message.place or f"message {number}"):
             utterances.append(
                 Utterance(
                     id=number,

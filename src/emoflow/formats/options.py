@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, short_repr
 
 GAP = "6h"
 DATE_ORDERS = ("dmy", "mdy", "ymd")
@@ -25,7 +25,7 @@ def parse_gap(gap: str | timedelta | None) -> timedelta | None:
     length = re.fullmatch(r"(\d{1,7}(?:\.\d+)?) ?([a-z]+)", text)
     if length is None or length[2] not in _UNITS:
         raise InputError(
-            f"the gap is {shown(gap)}; give it a unit, as in 30m, 6h or 2d, or say none"
+            f"the gap is {short_repr(gap)}; give it a unit, as in 30m, 6h or 2d, or say none"
         )
     return timedelta(**{_UNITS[length[2]]: float(length[1])})
 
@@ -51,7 +51,9 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.date_order not in (None, *DATE_ORDERS):
             orders = ", ".join(DATE_ORDERS)
-            raise InputError(f"the date order is {shown(self.date_order)}; use one of {orders}")
+            raise InputError(
+                f"the date order is {short_repr(self.date_order)}; use one of {orders}"
+            )
 
     @contextmanager
     def apart(self) -> Iterator[None]:

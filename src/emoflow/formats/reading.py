@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import InputError, at
+from emoflow.core.errors import InputError, error_context
 from emoflow.formats import archives, files, lines
 from emoflow.formats.document import Document
 from emoflow.formats.finishing import finished
@@ -42,7 +42,7 @@ def read_opened(opened: files.Opened) -> Iterator[Conversation]:
 
 
 def read_document(document: Document) -> Iterator[Conversation]:
-    with at(document.name):
+    with error_context(document.name):
         format = detect_format(document)
         found = list(READERS[format].read(document))
     return iter(list(finished(document, format, found)))

@@ -7,7 +7,7 @@ from typing import Any, TextIO
 
 from emoflow.core.conversation import Conversation
 from emoflow.core.emotions import NEUTRAL
-from emoflow.core.errors import InputError, at
+from emoflow.core.errors import InputError, error_context
 from emoflow.core.record import from_record, to_record
 from emoflow.formats.document import Document
 from emoflow.formats.files import open_document
@@ -22,7 +22,7 @@ def recognises(document: Document) -> bool:
 
 def read(document: Document) -> Iterator[Conversation]:
     for place, record in document.objects():
-        with document.record(), at(place):
+        with document.record(), error_context(place):
             labels = document.options.labels
             yield from_record(_relabelled(record, labels) if labels else record)
 
@@ -30,7 +30,7 @@ def read(document: Document) -> Iterator[Conversation]:
 def load(path: Path) -> list[Conversation]:
     """The records of a file that is to be written again, with nothing filled in."""
     document = open_document(path)
-    with at(str(path)):
+    with error_context(str(path)):
         if not path.is_file() or not recognises(document):
             raise InputError("it is not a file of records; write one with `analyze -o FILE.jsonl`")
         return list(read(document))

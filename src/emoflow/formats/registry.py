@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, short_repr
 from emoflow.formats import records
 from emoflow.formats.benchmarks import ecf, reccon, semeval
 from emoflow.formats.chats import discord, discord_text, slack, telegram, whatsapp
@@ -62,7 +62,9 @@ def detect_format(document: Document) -> str:
     """The format that the user named, or else the first one that recognises the file."""
     if format := document.options.format:
         if format not in READERS:
-            raise InputError(f"{shown(format)} is not a format; use one of {', '.join(READERS)}")
+            raise InputError(
+                f"{short_repr(format)} is not a format; use one of {', '.join(READERS)}"
+            )
         return format
     refuse_unread_kinds(document.data)
     for name, reader in READERS.items():

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 from itertools import pairwise
 
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, short_repr
 from emoflow.formats.options import DATE_ORDERS
 
 DATE = r"\d{1,4}[-./] ?\d{1,2}[-./] ?\d{1,4}\.?"
@@ -102,7 +102,7 @@ def parse_times(
         moment = parse_time(stamp, order)
         if moment is None:
             raise InputError(
-                f"{place}: {shown(stamp)} is not a date in {order} order;"
+                f"{place}: {short_repr(stamp)} is not a date in {order} order;"
                 " correct it, or pass --date-order"
             )
         times.append(moment)

@@ -5,7 +5,7 @@ from pathlib import Path, PurePath, PureWindowsPath
 from typing import Literal, NamedTuple
 
 from emoflow.core.conversation import Conversation, Utterance
-from emoflow.core.errors import InputError, listed, shown
+from emoflow.core.errors import InputError, short_list, short_repr
 from emoflow.media.audio import Samples, Tape
 from emoflow.media.options import CHANNEL_KEY
 
@@ -50,7 +50,8 @@ class Media:
         if whole := self._find([conversation.id, PurePath(conversation.source or "").stem], kind):
             return _stretch(whole, conversation, utterance)
         raise InputError(
-            f"{self.path} has no clip {shown(names[0])} and no recording {shown(conversation.id)};"
+            f"{self.path} has no clip {short_repr(names[0])} and no recording"
+            f" {short_repr(conversation.id)};"
             " add one"
         )
 
@@ -59,7 +60,9 @@ class Media:
             files = self._files.get(name.casefold(), [])
             files = [file for file in files if _ENDINGS[file.suffix.lower()] == kind] or files
             if len({file.parent for file in files}) > 1:
-                raise InputError(f"{listed(files)} share a name; give the one folder that is meant")
+                raise InputError(
+                    f"{short_list(files)} share a name; give the one folder that is meant"
+                )
             if files:
                 return files[0]
         return None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from os import PathLike
 
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, short_repr
 
 DEFAULT_WHISPER = "base"
 CHANNEL_KEY = "media_channel"
@@ -20,6 +20,6 @@ class TranscriptionOptions:
 
     def __post_init__(self) -> None:
         if self.speakers is not None and not (isinstance(self.speakers, int) and self.speakers > 0):
-            raise InputError(f"speakers is {shown(self.speakers)}; give a whole number from 1")
+            raise InputError(f"speakers is {short_repr(self.speakers)}; give a whole number from 1")
         if self.speakers and self.rttm:
             raise InputError("an RTTM file says who speaks; leave out the number of speakers")

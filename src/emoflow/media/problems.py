@@ -4,14 +4,16 @@ import logging
 from collections import defaultdict
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import listed, shown
+from emoflow.core.errors import short_list, short_repr
 
 log = logging.getLogger(__name__)
 
 
 class Problems:
     def __init__(self, conversation: Conversation, outcome: str) -> None:
-        self._place = f"{conversation.source or 'the input'}: conversation {shown(conversation.id)}"
+        self._place = (
+            f"{conversation.source or 'the input'}: conversation {short_repr(conversation.id)}"
+        )
         self._outcome = outcome
         self._ids: defaultdict[str, list[int]] = defaultdict(list)
 
@@ -21,6 +23,6 @@ class Problems:
     def report(self) -> int:
         """Gives the number of utterances."""
         for cause, ids in self._ids.items():
-            which = f"utterance{'s' * (len(ids) > 1)} {listed(sorted(ids))}"
+            which = f"utterance{'s' * (len(ids) > 1)} {short_list(sorted(ids))}"
             log.warning("%s, %s: %s: %s", self._place, which, self._outcome, cause)
         return sum(map(len, self._ids.values()))

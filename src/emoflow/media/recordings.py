@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import at
+from emoflow.core.errors import error_context
 from emoflow.extras import require
 from emoflow.formats import files, unread
 from emoflow.formats.document import Document, NoConversationError
@@ -106,7 +106,7 @@ def _transcribe(
     from emoflow.media.transcription import transcribe
 
     messages = transcribe(path, transcription, rttm, document)
-    with at(document.name):
+    with error_context(document.name):
         return next(conversation(messages, path.stem), None)
 
 

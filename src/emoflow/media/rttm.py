@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from emoflow.core.errors import InputError, at, listed
+from emoflow.core.errors import InputError, error_context, short_list
 from emoflow.formats.files import open_document
 
 
@@ -16,11 +16,11 @@ class Rttm:
         """Where the file covers several recordings, the lines that name this one count."""
         lines: defaultdict[str, list[tuple[float, float, str]]] = defaultdict(list)
         document = open_document(path)
-        with at(str(path)):
+        with error_context(str(path)):
             for number, line in document.lines():
                 fields = line.split()
                 if fields[0].upper() == "SPEAKER":
-                    with at(f"line {number}"):
+                    with error_context(f"line {number}"):
                         turn = _turn(fields)
                     lines[fields[1].casefold()].append(turn)
                 elif not line.startswith((";", "#")):
@@ -31,7 +31,7 @@ class Rttm:
             name = next((n for n in lines if n in names or len(lines) == 1), None)
             if name is None:
                 raise InputError(
-                    f"it is of {listed(list(lines))}, and none is {recording.stem}; rename one"
+                    f"it is of {short_list(list(lines))}, and none is {recording.stem}; rename one"
                 )
         document.report_left_out()
         self._starts, self._ends = np.array([turn[:2] for turn in lines[name]]).T

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 import transformers
 
-from emoflow.core.errors import ModelError, shown
+from emoflow.core.errors import ModelError, short_repr
 from emoflow.media import pretrained
 from emoflow.media.activity import Stretch
 from emoflow.media.audio import RATE, Samples, Tape
@@ -62,7 +62,9 @@ class Whisper:
         names = transformers.models.whisper.tokenization_whisper.TO_LANGUAGE_CODE
         code: str = names.get(given.lower(), re.split("[-_]", given.lower())[0])
         if code not in (self._languages.values() or ["en"]):
-            raise ModelError(f"Whisper knows no language {shown(given)}; give a code such as en")
+            raise ModelError(
+                f"Whisper knows no language {short_repr(given)}; give a code such as en"
+            )
         return code
 
     def language_of(self, samples: Samples) -> str:

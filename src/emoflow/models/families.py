@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from emoflow.core.analyzer import Analyzer
-from emoflow.core.errors import ModelError, shown
+from emoflow.core.errors import ModelError, short_repr
 from emoflow.core.given import GivenEmotions
 from emoflow.models.manifest import MANIFEST_FILE, Header, find_folder, read_manifest
 
@@ -60,7 +60,7 @@ def load(
     the emotion that the input gives it, and only the causes are predicted.
     """
     if device not in ("auto", "cpu"):
-        raise ModelError(f"device is {shown(device)}; use 'auto' or 'cpu'")
+        raise ModelError(f"device is {short_repr(device)}; use 'auto' or 'cpu'")
     if is_url(model) != bool(llm):
         raise ModelError("a server needs both its URL and the name of an LLM there; give both")
     family = family_of(model)
@@ -72,7 +72,8 @@ def load(
             raise ModelError("an LLM gives no confidences; leave out min_confidence")
         if not (isinstance(min_confidence, Real) and 0 < min_confidence <= 1):
             raise ModelError(
-                f"min_confidence is {shown(min_confidence)}; give a number above 0 and at most 1"
+                f"min_confidence is {short_repr(min_confidence)};"
+                " give a number above 0 and at most 1"
             )
     options = LoadOptions(
         use_gpu=device == "auto",
@@ -96,7 +97,8 @@ def family_of(model: str | Path) -> Family:
     name = read_manifest(folder, Header).family or "encoder"
     if name not in FAMILIES:
         raise ModelError(
-            f"{folder / MANIFEST_FILE}: the family is {shown(name)}, and this emoflow knows only"
+            f"{folder / MANIFEST_FILE}: the family is {short_repr(name)}, and this emoflow knows"
+            " only"
             f" {', '.join(FAMILIES)}; upgrade emoflow"
         )
     return FAMILIES[name]

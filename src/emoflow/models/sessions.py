@@ -5,7 +5,7 @@ from pathlib import Path
 
 import onnxruntime
 
-from emoflow.core.errors import ModelError, shown
+from emoflow.core.errors import ModelError, short_repr
 
 THREADS = "EMOFLOW_THREADS"
 CPU = "CPUExecutionProvider"
@@ -41,6 +41,6 @@ def core_count() -> int:
     """The cores that this process may use."""
     if given := os.environ.get(THREADS):
         if not (given.isdecimal() and int(given)):
-            raise ModelError(f"{THREADS} is {shown(given)}; give a whole number from 1")
+            raise ModelError(f"{THREADS} is {short_repr(given)}; give a whole number from 1")
         return int(given)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -15,7 +15,7 @@ from emoflow.chat.pool import in_order
 from emoflow.core.analyzer import SpanFinder
 from emoflow.core.conversation import Conversation
 from emoflow.core.emotions import EMOTIONS, NEUTRAL
-from emoflow.core.errors import shown
+from emoflow.core.errors import short_repr
 from emoflow.core.failure import Failure, Result, failed
 from emoflow.core.given import held_to
 from emoflow.reasoner import prompt
@@ -99,7 +99,7 @@ class Reasoner:
             advice = "raise --max-tokens" if is_cut_off else "raise --retries, or use another LLM"
             problem = f"no usable answer (tries: {len(outcome.faults)}): {outcome.faults[-1]}"
             problem, said = f"{problem}; {advice}", ""
-        place = f"{conversation.source or 'the input'}: conversation {shown(conversation.id)}"
+        place = f"{conversation.source or 'the input'}: conversation {short_repr(conversation.id)}"
         log.warning("%s was not analysed: %s", place, problem)
         reason = f"{problem}. It said: {said}" if said else problem
         return failed(conversation, self.name, reason)

@@ -12,7 +12,7 @@ from typing import Any
 
 from emoflow.core.answer import Answer
 from emoflow.core.conversation import Analysis
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, short_repr
 from emoflow.core.record import from_record
 from emoflow.core.rewards import WEIGHTS, reward_terms, total_reward
 from emoflow.reasoner.answer import parse_answer
@@ -34,7 +34,9 @@ def answer_terms(
         if name not in WEIGHTS:
             value = own_reward(name)(text, list(links), gold) if links is not None else 0.0
             if not isinstance(value, Real) or not math.isfinite(value):
-                raise InputError(f"the reward {name} gave {shown(value)}; return a finite number")
+                raise InputError(
+                    f"the reward {name} gave {short_repr(value)}; return a finite number"
+                )
             terms[name] = float(value)
     return terms | {PARSED: float(parsed is not None)}
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from emoflow.core.conversation import Analysis, Conversation, Utterance
 from emoflow.core.emotions import NEGATIVE, NEUTRAL
-from emoflow.core.errors import InputError, listed, shown
+from emoflow.core.errors import InputError, short_list, short_repr
 from emoflow.core.flow import Transition
 from emoflow.core.spans import Span, blanked
 from emoflow.formats.messages import role_of, speaker_name
@@ -129,7 +129,8 @@ class Corpus:
             raise InputError("no conversation in it was analysed; run `emoflow analyze` again")
         if not self._has_counted:
             known = {
-                kind: listed([shown(name) for own, name in self.turns if own == kind], 10) or "none"
+                kind: short_list([short_repr(name) for own, name in self.turns if own == kind], 10)
+                or "none"
                 for kind in ("role", "speaker")
             }
             raise InputError(
@@ -137,9 +138,9 @@ class Corpus:
                 f" {known['speaker']}. `analyze --speaker-role` gives roles"
             )
         if self.scope.by and not any(self.groups):
-            columns = listed([shown(name) for name in self._columns], 20) or "none"
+            columns = short_list([short_repr(name) for name in self._columns], 20) or "none"
             raise InputError(
-                f"no conversation has {shown(self.scope.by)}; the columns are {columns}"
+                f"no conversation has {short_repr(self.scope.by)}; the columns are {columns}"
             )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from emoflow.core.answer import links_of
 from emoflow.core.conversation import Analysis
 from emoflow.core.emotions import LABELS, find_label
-from emoflow.core.errors import listed
+from emoflow.core.errors import short_list
 from emoflow.core.trace import Trace
 from emoflow.reasoner import prompt
 from emoflow.reasoner.answer import Parsed, parse_answer
@@ -81,7 +81,7 @@ def _of_attributions(trace: Trace, gold: Analysis) -> Iterator[str]:
     ):
         if pairs:
             names = [f"[{felt}] caused by [{cause}]" for felt, cause in sorted(pairs)]
-            yield f"the attribution {problem} {listed(names)}"
+            yield f"the attribution {problem} {short_list(names)}"
 
 
 def _of_wording(
@@ -96,10 +96,10 @@ def _of_wording(
 
     if misquotes(reasoning):
         places = [f"entry [{turn.id}]" for turn in trace.turns if misquotes(turn.text)]
-        yield f"{listed(places) or 'it'} quotes words that are not in the conversation"
+        yield f"{short_list(places) or 'it'} quotes words that are not in the conversation"
     numbers = map(int, REFERENCE.findall(_QUOTE.sub("", reasoning)))
     if wrong := sorted({number for number in numbers if not 1 <= number <= len(gold.utterances)}):
-        yield f"it speaks of turns that do not exist: {listed(wrong)}"
+        yield f"it speaks of turns that do not exist: {short_list(wrong)}"
     if any(_letters(slip) not in said for slip in _SLIP.findall(reasoning)):
         yield "it lets slip that it was shown the answer"
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from emoflow.chat.pool import in_order
 from emoflow.core import review
 from emoflow.core.conversation import Analysis, Conversation
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, short_repr
 from emoflow.core.failure import Failure, failed
 from emoflow.traces import history
 from emoflow.traces.pipeline import Made, Pipeline
@@ -42,7 +42,8 @@ class Run:
                 record.trace["style"] != pipeline.settings.style
             ):
                 raise InputError(
-                    f"its conversation {shown(record.id)} has no {pipeline.settings.style} trace"
+                    f"its conversation {short_repr(record.id)} has no {pipeline.settings.style}"
+                    " trace"
                     " from this command; write to another path"
                 )
             records[_key(record)] = record

@@ -3,7 +3,7 @@
 from collections.abc import Set as AbstractSet
 
 from emoflow.chat.client import UnusableError
-from emoflow.core.errors import listed
+from emoflow.core.errors import short_list
 from emoflow.reasoner.answer import parse_answer
 from emoflow.reasoner.trace import SECTIONS, attributions, entries, sections
 
@@ -17,7 +17,7 @@ def spliced(reasoning: str, reply: str, flagged: AbstractSet[int]) -> str:
         new = sections(f"## {SECTIONS['turns']}\n{reply}")
     mended = {id: body for id, body in entries(new["turns"]) if id in flagged}
     if missing := sorted(flagged - mended.keys()):
-        raise UnusableError(f"it lacks the entries of {listed([f'[{id}]' for id in missing])}")
+        raise UnusableError(f"it lacks the entries of {short_list([f'[{id}]' for id in missing])}")
     before = dict(entries(old["turns"]))
     lines = _lines(old["causes"], new.get("causes", ""), flagged)
     if all(body.split() == before[id].split() for id, body in mended.items()) and (

@@ -5,7 +5,7 @@ import re
 from emoflow.core.answer import links_of
 from emoflow.core.conversation import Analysis, Utterance
 from emoflow.core.emotions import NEUTRAL
-from emoflow.core.errors import listed
+from emoflow.core.errors import short_list
 from emoflow.core.spans import blanked
 from emoflow.reasoner import prompt
 from emoflow.reasoner.answer import completion
@@ -53,8 +53,8 @@ def _macro(gold: Analysis) -> str:
     return (
         f"- Culture: the feelings shown are {', '.join(felt) or 'none'}\n"
         f"- Scene: a talk that opens with {_quote(_said(gold.utterances[0]))}\n"
-        f"- Relations: the speakers are {listed(names)}"
-        + (f", who react most to {listed(core)}" if core else "")
+        f"- Relations: the speakers are {short_list(names)}"
+        + (f", who react most to {short_list(core)}" if core else "")
     )
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from emoflow.core.emotions import LABELS
-from emoflow.core.errors import shown
+from emoflow.core.errors import short_repr
 from emoflow.core.rewards import WEIGHTS
 from emoflow.encoder.manifest import Layout
 from emoflow.models.labels import FEELING_LABELS, SEVEN_LABELS, LabelSet
@@ -60,7 +60,7 @@ class Data(Section, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         for label in self.messages_drawn:
             if label not in LABELS:
-                raise ValueError(f"messages_drawn has {shown(label)}; use {', '.join(LABELS)}")
+                raise ValueError(f"messages_drawn has {short_repr(label)}; use {', '.join(LABELS)}")
 
 
 class Architecture(Section, frozen=True, kw_only=True):
@@ -123,7 +123,7 @@ class Rewards(Section, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         for term in self.weights:
             if term not in WEIGHTS:
-                raise ValueError(f"weights has {shown(term)}; use {', '.join(WEIGHTS)}")
+                raise ValueError(f"weights has {short_repr(term)}; use {', '.join(WEIGHTS)}")
 
 
 class Recipe(Section, frozen=True, kw_only=True):

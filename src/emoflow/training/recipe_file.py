@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from emoflow.core.errors import InputError, at, shown
+from emoflow.core.errors import InputError, error_context, short_repr
 from emoflow.formats.files import open_document
 
 T = TypeVar("T")
@@ -23,7 +23,7 @@ class Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
 def read_fields(path: Path, overrides: Sequence[str] = ()) -> dict[str, Any]:
     """The recipe's keys, with each `section.key=value` of `overrides` applied."""
     fields = _extended(path, ())
-    with at(str(path)):
+    with error_context(str(path)):
         for override in overrides:
             _apply(fields, override)
         _check_version(fields)
@@ -42,7 +42,7 @@ def read_recipe(path: Path, overrides: Sequence[str], kind: type[T], page: str) 
 def _extended(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
     """Later parents outrank earlier ones, and the recipe's own keys outrank them all."""
     document = open_document(path)
-    with at(str(path)):
+    with error_context(str(path)):
         if path.resolve() in children:
             raise InputError("it extends itself; remove one `extends`")
         try:
@@ -55,7 +55,7 @@ def _extended(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
         fields: dict[str, Any] = {}
         for parent in parents:
             if not isinstance(parent, str):
-                raise InputError(f"extends has {shown(parent)}; give the path of a recipe")
+                raise InputError(f"extends has {short_repr(parent)}; give the path of a recipe")
             fields = _merged(fields, _extended(path.parent / parent, (*children, path.resolve())))
     return _merged(fields, own)
 
@@ -63,7 +63,7 @@ def _extended(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
 def _check_version(fields: dict[str, Any]) -> None:
     if (version := fields.get("version", VERSION)) != VERSION:
         raise InputError(
-            f"this emoflow reads version {VERSION}, not {shown(version)}; upgrade emoflow"
+            f"this emoflow reads version {VERSION}, not {short_repr(version)}; upgrade emoflow"
         )
 
 

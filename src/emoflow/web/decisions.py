@@ -9,7 +9,7 @@ from emoflow.core import review
 from emoflow.core.answer import links_of
 from emoflow.core.conversation import Analysis, Conversation, Label, Utterance
 from emoflow.core.emotions import FEELINGS
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, short_repr
 from emoflow.core.fields import expect, optional, required
 from emoflow.core.record import from_record, to_record
 from emoflow.reasoner.answer import completion
@@ -49,7 +49,9 @@ def _of_trace(gold: Analysis, action: str, decision: Mapping[str, Any]) -> tuple
         is_edited = gold.trace["text"] != (_original(gold).get("trace") or {}).get("text")
         event["outcome"], status = review.ACCEPTED, review.EDITED if is_edited else review.ACCEPTED
     else:
-        raise InputError(f"{shown(action)} cannot be done to a trace, whose triplets are locked")
+        raise InputError(
+            f"{short_repr(action)} cannot be done to a trace, whose triplets are locked"
+        )
     return replace(gold, trace=gold.trace | {"history": [*gold.trace["history"], event]}), status
 
 
@@ -58,7 +60,7 @@ def _of_labels(
 ) -> tuple[Conversation, str]:
     """Gold has no confidences, and a model's trace does not explain labels that were changed."""
     if action not in ("accept", "label"):
-        raise InputError(f"{shown(action)} cannot be done to an analysis")
+        raise InputError(f"{short_repr(action)} cannot be done to an analysis")
     fields = to_record(record)
     fields.pop("error", None)
     status = review.status(record) or review.ACCEPTED

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance
 from emoflow.core.emotions import NEUTRAL, parse_label
-from emoflow.core.errors import InputError, at, shown
+from emoflow.core.errors import InputError, error_context, short_repr
 from emoflow.formats.document import Document
 from emoflow.formats.times import seconds
 
@@ -32,7 +32,7 @@ def read(document: Document) -> Iterator[Conversation]:
         id, count = header.split()
         pairs = body.pop(0)[1] if body and body[0][1].startswith("(") else ""
         utterances = tuple(_utterance(*line) for line in body)
-        with at(f"line {number}, conversation {shown(id)}"):
+        with error_context(f"line {number}, conversation {short_repr(id)}"):
             if len(utterances) != int(count):
                 raise InputError(f"it has {len(utterances)} turns, not {count}; correct the count")
             yield _analysis(Conversation(id=id, utterances=utterances), pairs)
@@ -40,7 +40,7 @@ def read(document: Document) -> Iterator[Conversation]:
 
 def _analysis(conversation: Conversation, pairs: str) -> Analysis:
     if _PAIR.sub("", pairs).strip(", "):
-        raise InputError(f"its pairs are {shown(pairs)}; write them as (3,1),(3,3)")
+        raise InputError(f"its pairs are {short_repr(pairs)}; write them as (3,1),(3,3)")
     triplets = tuple(
         Triplet(
             emotion_id=int(felt),
@@ -53,7 +53,7 @@ def _analysis(conversation: Conversation, pairs: str) -> Analysis:
 
 
 def _utterance(number: int, line: str) -> Utterance:
-    with at(f"line {number}"):
+    with error_context(f"line {number}"):
         turn = _TURN.fullmatch(line)
         if turn is None:
             raise InputError("not a turn; write it as `1 | speaker | emotion | text | clip`")

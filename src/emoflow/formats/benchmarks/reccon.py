@@ -5,7 +5,7 @@ from typing import Any
 
 from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance
 from emoflow.core.emotions import parse_label
-from emoflow.core.errors import InputError, at, shown
+from emoflow.core.errors import InputError, error_context, short_repr
 from emoflow.core.fields import expect, optional, optional_name, other_keys, required
 from emoflow.core.record import quoted_span
 from emoflow.formats.document import Document
@@ -25,7 +25,7 @@ def recognises(document: Document) -> bool:
 def read(document: Document) -> Iterator[Conversation]:
     for place, dialogues in document.objects():
         for id, wrapped in expect(dialogues, dict, place).items():
-            with document.record(), at(f"conversation {shown(id)}"):
+            with document.record(), error_context(f"conversation {short_repr(id)}"):
                 match wrapped:
                     case [list(turns)]:
                         yield _conversation(id, turns)
@@ -36,14 +36,14 @@ def read(document: Document) -> Iterator[Conversation]:
 def _conversation(id: str, turns: list[Any]) -> Conversation:
     utterances = []
     for position, turn in enumerate(turns, 1):
-        with at(f"turn {position}"):
+        with error_context(f"turn {position}"):
             utterances.append(_utterance(expect(turn, dict, "it"), position))
     conversation = Conversation(id=id, utterances=tuple(utterances))
     if not any(turn.get("emotion") or turn.get(_CAUSES) for turn in turns):
         return conversation
     triplets: list[Triplet] = []
     for turn, utterance in zip(turns, utterances, strict=True):
-        with at(f"turn {utterance.id}"):
+        with error_context(f"turn {utterance.id}"):
             triplets += _triplets(turn, utterance, conversation)
     return Analysis(id=id, utterances=conversation.utterances, triplets=tuple(triplets))
 

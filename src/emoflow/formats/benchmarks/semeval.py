@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TextIO
 
 from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance
 from emoflow.core.emotions import parse_label
-from emoflow.core.errors import InputError, at, shown
+from emoflow.core.errors import InputError, error_context, short_repr
 from emoflow.core.failure import Failure, Result
 from emoflow.core.fields import expect, optional, optional_name, other_keys, required
 from emoflow.core.record import quoted_span
@@ -51,7 +51,7 @@ def recognises(document: Document) -> bool:
 def entries(document: Document) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each conversation's id and fields."""
     for place, fields in document.objects():
-        with at(place):
+        with error_context(place):
             id = optional_name(expect(fields, dict, "it"), ID)
             if id is None:
                 raise InputError(f'"{ID}" is missing; add it')
@@ -60,7 +60,7 @@ def entries(document: Document) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def read(document: Document) -> Iterator[Conversation]:
     for id, fields in entries(document):
-        with document.record(), at(f"conversation {shown(id)}"):
+        with document.record(), error_context(f"conversation {short_repr(id)}"):
             conversation = unlabelled(id, fields)
             pairs = optional(fields, PAIRS, list)
             if pairs is None:
@@ -68,7 +68,7 @@ def read(document: Document) -> Iterator[Conversation]:
                 continue
             triplets = []
             for number, pair in enumerate(pairs, 1):
-                with at(f"pair {number}"):
+                with error_context(f"pair {number}"):
                     triplets.append(_triplet(pair, conversation))
             yield Analysis(
                 id=id,
@@ -87,7 +87,7 @@ def unlabelled(id: str, fields: Mapping[str, Any]) -> Conversation:
         )
     utterances = []
     for position, turn in enumerate(required(fields, TURNS, list), 1):
-        with at(f"utterance {position}"):
+        with error_context(f"utterance {position}"):
             emotion = optional(expect(turn, dict, "it"), "emotion", str)
             utterances.append(
                 Utterance(
@@ -128,7 +128,8 @@ def write(analyses: Iterable[Result], out: TextIO) -> None:
             continue
         if analysis.id in seen:
             raise InputError(
-                f"{analysis.source}: the id {shown(analysis.id)} is also in another input, and a"
+                f"{analysis.source}: the id {short_repr(analysis.id)} is also in another input,"
+                " and a"
                 " submission has only ids to go by; analyse the files one at a time"
             )
         out.write(",\n" if seen else "\n")

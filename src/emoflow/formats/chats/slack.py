@@ -9,7 +9,7 @@ from typing import Annotated
 import msgspec
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import at
+from emoflow.core.errors import error_context
 from emoflow.formats.document import Document
 from emoflow.formats.messages import EMPTY, SYSTEM, Message, by_silence, conversation
 from emoflow.formats.times import from_epoch
@@ -66,7 +66,7 @@ def is_named_as_day(name: str) -> bool:
 def is_day_file(document: Document) -> bool:
     if not is_named_as_day(document.name):
         return False
-    with at(document.name):
+    with error_context(document.name):
         return recognises(document)
 
 
@@ -101,7 +101,7 @@ def _names(document: Document, posts: Sequence[_Post]) -> dict[str, str]:
     """By user id: from users.json, else from the profile that a post carries."""
     names = {p.user: p.user_profile.best_name() for p in posts if p.user and p.user_profile}
     if listing := document.neighbour("../users.json") or document.neighbour("users.json"):
-        with at(listing.name):
+        with error_context(listing.name):
             for user in listing.each(_User):
                 name = user.real_name or (user.profile and user.profile.best_name()) or user.name
                 names[user.id] = name or names.get(user.id)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import at
+from emoflow.core.errors import error_context
 from emoflow.core.fields import expect, optional, other_keys
 from emoflow.formats.document import Document
 from emoflow.formats.tables.json_rows import read_objects
@@ -26,7 +26,7 @@ def recognises(document: Document) -> bool:
 def read(document: Document) -> Iterator[Conversation]:
     rows = []
     for place, value in document.objects():
-        with at(place):
+        with error_context(place):
             fields = other_keys(expect(value, dict, "it"), "meta", "vectors")
             row = {_RENAMED.get(key, key): field for key, field in fields.items()}
             row |= other_keys(optional(value, "meta", dict) or {}, *row)

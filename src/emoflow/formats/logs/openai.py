@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import at
+from emoflow.core.errors import error_context
 from emoflow.core.fields import expect, other_keys, required
 from emoflow.formats.document import Document, typed
 from emoflow.formats.logs.dialogue import dialogue
@@ -47,7 +47,7 @@ def read(document: Document) -> Iterator[Conversation]:
         lists = lists or [(1, [value for _, value in document.values])]
         records = ((f"line {line}", {"messages": turns}) for line, turns in lists)
     for place, record in records:
-        with document.record(), at(place):
+        with document.record(), error_context(place):
             turns = typed(required(expect(record, dict, "it"), "messages", list), list[_Turn])
             said = ((turn.role, turn.name, turn.text()) for turn in turns)
             yield from dialogue(said, other_keys(record, "messages"), document)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import at
+from emoflow.core.errors import error_context
 from emoflow.core.fields import expect, other_keys, required
 from emoflow.formats.document import Document, typed
 from emoflow.formats.logs.dialogue import dialogue
@@ -25,7 +25,7 @@ def recognises(document: Document) -> bool:
 
 def read(document: Document) -> Iterator[Conversation]:
     for place, record in document.objects():
-        with document.record(), at(place):
+        with document.record(), error_context(place):
             turns = typed(required(expect(record, dict, "it"), "conversations", list), list[_Turn])
             said = ((turn.role, None, turn.value or "") for turn in turns)
             yield from dialogue(said, other_keys(record, "conversations"), document)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from emoflow.core.errors import shown
+from emoflow.core.errors import short_repr
 from emoflow.formats import times
 from emoflow.formats.document import Document
 from emoflow.formats.speech.fragments import from_milliseconds
@@ -47,7 +47,7 @@ class Clock:
             stamps = map(clock._stamp, dated())
             return replace(clock, order=times.date_order(stamps, document.options.date_order))
         if first:
-            document.findings.append(f"no dates in {shown(columns.time)}")
+            document.findings.append(f"no dates in {short_repr(columns.time)}")
         return clock
 
     def set(self, entry: Entry) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from emoflow.core.errors import InputError, listed, shown
+from emoflow.core.errors import InputError, short_list, short_repr
 from emoflow.formats.document import NoConversationError
 from emoflow.formats.options import ReadOptions
 
@@ -61,7 +61,9 @@ class Columns:
 
     def describe(self) -> str:
         shown_ones = ("text", "speaker", "conversation", "time", "role", "reply")
-        return ", ".join(f"{job} in {shown(c)}" for job in shown_ones if (c := getattr(self, job)))
+        return ", ".join(
+            f"{job} in {short_repr(c)}" for job in shown_ones if (c := getattr(self, job))
+        )
 
 
 def key(name: object) -> str:
@@ -109,7 +111,8 @@ def find_columns(names: Sequence[str], options: ReadOptions) -> Columns:
         )
         if column is None:
             raise InputError(
-                f"no column is named {shown(wanted)}; give --{job}-column one of {_listed(names)}"
+                f"no column is named {short_repr(wanted)};"
+                f" give --{job}-column one of {_listed(names)}"
             )
         chosen[job] = column
         free.pop(key(column), None)
@@ -122,8 +125,8 @@ def find_columns(names: Sequence[str], options: ReadOptions) -> Columns:
         chosen.pop("opening", None)
     if options.text_column is None and f"{chosen['text']} (2)" in names:
         raise InputError(
-            f"several columns are named {shown(chosen['text'])}; pass one to --text-column,"
-            f" such as {shown(chosen['text'] + ' (2)')} for the second"
+            f"several columns are named {short_repr(chosen['text'])}; pass one to --text-column,"
+            f" such as {short_repr(chosen['text'] + ' (2)')} for the second"
         )
     return Columns(**chosen)
 
@@ -135,4 +138,4 @@ def no_text_column(names: Sequence[str]) -> InputError:
 
 
 def _listed(names: Sequence[str]) -> str:
-    return listed([shown(name, 24) for name in names], most=20)
+    return short_list([short_repr(name, 24) for name in names], most=20)

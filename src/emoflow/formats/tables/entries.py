@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from emoflow.core.emotions import find_label
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, short_repr
 from emoflow.formats import times
 from emoflow.formats.messages import (
     AGENT,
@@ -39,7 +39,7 @@ def to_entry(row: Row, columns: Columns) -> Entry:
         if isinstance(value, dict) and column != columns.text:
             return as_name(value)
         if value and isinstance(value, list | dict):
-            raise InputError(f"{place}: {shown(column)} holds a list or an object; flatten it")
+            raise InputError(f"{place}: {short_repr(column)} holds a list or an object; flatten it")
         return as_text(value)
 
     role = cell(columns.role)

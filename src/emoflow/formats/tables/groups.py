@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from emoflow.core.errors import shown
+from emoflow.core.errors import short_repr
 from emoflow.formats.document import Document
 from emoflow.formats.tables.columns import WHOLE_TEXTS, Columns, key
 from emoflow.formats.tables.entries import Entry, Row, to_entry
@@ -39,7 +39,7 @@ def _assigned(
             yield id, id, row
         if filled:
             document.warn(
-                f"rows with no {shown(columns.conversation)}, put with the row above: {filled}"
+                f"rows with no {short_repr(columns.conversation)}, put with the row above: {filled}"
             )
     elif columns.reply and columns.id:
         links, waiting = [], Shelf[Row]()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import shown
+from emoflow.core.errors import short_repr
 from emoflow.core.fields import expect
 from emoflow.formats.document import Document
 from emoflow.formats.tables.cells import as_name, as_text
@@ -46,7 +46,7 @@ def read_nested(rows: Sequence[Row], column: str, document: Document) -> Iterato
         if not said:
             document.leave_out("rows with no text")
     if deeper := list_column(flat):
-        document.warn(f"messages nested deeper, under {shown(deeper)}, are only kept as meta")
+        document.warn(f"messages nested deeper, under {short_repr(deeper)}, are only kept as meta")
     for found in read_rows(flat, columns, document):
         yield replace(found, meta={**meta[found.id], **found.meta})
 

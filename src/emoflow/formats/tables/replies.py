@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, short_repr
 
 _NO_PARENT = ("", "0", "-1", "-", "none", "null", "nan", "n/a", "na")
 
@@ -17,7 +17,7 @@ def thread_positions(links: Sequence[tuple[str, str, str]]) -> list[tuple[str, i
     for id, (place, _, parent) in zip(ids, links, strict=True):
         if id in parents:
             raise InputError(
-                f"{place}: the id {shown(id)} is on an earlier row too, so replies cannot be"
+                f"{place}: the id {short_repr(id)} is on an earlier row too, so replies cannot be"
                 " followed; make ids unique, or pass --conversation-column"
             )
         # A column of ids with blanks in it is saved as decimals by pandas.

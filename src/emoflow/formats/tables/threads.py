@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import at
+from emoflow.core.errors import error_context
 from emoflow.formats import times
 from emoflow.formats.document import Document, numbered_lines
 from emoflow.formats.meetings import otter, transcript, turns
@@ -38,7 +38,7 @@ def read_tickets(
         with document.record():
             thread = _turns(ticket.text, document) if has_threads else []
             messages, meta = _messages(ticket, thread, order, columns, document)
-            with at(ticket.place or "a row"):
+            with error_context(ticket.place or "a row"):
                 yield from conversation(messages, id, meta)
 
 

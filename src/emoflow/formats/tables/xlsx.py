@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import at, shown
+from emoflow.core.errors import error_context, short_repr
 from emoflow.formats import archives
 from emoflow.formats.document import Document
 from emoflow.formats.tables.cells import as_text, plain
@@ -24,10 +24,10 @@ def read(document: Document) -> Iterator[Conversation]:
     chosen = chosen or sorted(sheets, key=lambda name: len(sheets[name]))[-1:]
     for name, grid in sheets.items():
         if name not in chosen:
-            document.warn(f"left out the sheet {shown(name)}, which has no column of text")
+            document.warn(f"left out the sheet {short_repr(name)}, which has no column of text")
             continue
         source = f"{document.name}#{name}" if chosen[1:] else None
-        with at(f"sheet {shown(name)}"):
+        with error_context(f"sheet {short_repr(name)}"):
             yield from (replace(c, source=source) for c in read_grid(grid, document, ragged=True))
 
 

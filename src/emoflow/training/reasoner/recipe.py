@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec.structs import replace
 
-from emoflow.core.errors import shown
+from emoflow.core.errors import short_repr
 from emoflow.core.rewards import WEIGHTS
 from emoflow.models.manifest import Count, Positive, Share
 from emoflow.reasoner.prompt import Modalities, Style
@@ -118,7 +118,8 @@ class Recipe(Section, frozen=True, kw_only=True):
         for term in self.rewards:
             if term not in WEIGHTS and not _OWN_REWARD.fullmatch(term):
                 raise ValueError(
-                    f"rewards has {shown(term)}; use module:function or one of {', '.join(WEIGHTS)}"
+                    f"rewards has {short_repr(term)};"
+                    f" use module:function or one of {', '.join(WEIGHTS)}"
                 )
         if not any({**WEIGHTS, **self.rewards}.values()):
             raise ValueError("every reward has the weight 0")

@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 from emoflow.core import review
 from emoflow.core.answer import links_of
 from emoflow.core.conversation import Analysis
-from emoflow.core.errors import InputError, shown
+from emoflow.core.errors import InputError, short_repr
 from emoflow.core.record import to_record
 from emoflow.core.rewards import WEIGHTS
 from emoflow.core.trace import Trace
@@ -98,7 +98,7 @@ def grpo_row(analysis: Analysis, asked: Prompt) -> Row:
 def _reasoning(analysis: Analysis, style: prompt.Style) -> str:
     if style == "direct":
         return ""
-    place = f"{analysis.source}: conversation {shown(analysis.id)}"
+    place = f"{analysis.source}: conversation {short_repr(analysis.id)}"
     trace = Trace.of(analysis.trace)
     if trace is None or trace.style != style:
         raise InputError(

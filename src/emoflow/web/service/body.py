@@ -10,7 +10,7 @@ from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import InputError, at
+from emoflow.core.errors import InputError, error_context
 from emoflow.formats import archives, files, reading
 from emoflow.formats.options import ReadOptions
 
@@ -63,7 +63,7 @@ async def _from_form(request: Request, body: bytes) -> tuple[bytes, str | None]:
 def conversations(
     data: bytes, name: str, options: ReadOptions, most_bytes: int
 ) -> list[Conversation]:
-    with at(name):
+    with error_context(name):
         if data.startswith(archives.MAGIC):
             with archives.opening("archive"), zipfile.ZipFile(io.BytesIO(data)) as archive:
                 entries = [e for e in archive.infolist() if not files.is_media(e.filename)]

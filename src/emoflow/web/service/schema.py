@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from emoflow.core.emotions import EMOTIONS, FEELINGS, LABELS
-from emoflow.core.errors import at
+from emoflow.core.errors import error_context
 from emoflow.formats.options import DATE_ORDERS, GAP, ReadOptions, parse_gap
 from emoflow.formats.registry import READERS
 
@@ -26,7 +26,7 @@ class Query(BaseModel):
 
     def options(self) -> ReadOptions:
         keys = [key for key in type(self).model_fields if key.endswith(("_column", "_order"))]
-        with at("gap"):
+        with error_context("gap"):
             gap = parse_gap(self.gap)
         return ReadOptions(format=self.reader, gap=gap, **{k: getattr(self, k) for k in keys})
 
