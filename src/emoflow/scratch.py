@@ -15,7 +15,7 @@ from emoflow.core.errors import InputError
 T = TypeVar("T")
 
 
-class Shelf(Sequence[T]):
+class DiskList(Sequence[T]):
     """A list that only grows, whose items may each belong to a numbered group."""
 
     def __init__(self, items: Iterable[T] = ()) -> None:
@@ -53,7 +53,7 @@ class Shelf(Sequence[T]):
             yield [pickle.loads(packed) for _, packed in group]
 
 
-class Tally:
+class DiskCounter:
     """Which keys have been seen, in what order and how often."""
 
     def __init__(self) -> None:

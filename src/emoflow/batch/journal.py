@@ -18,7 +18,7 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
 from emoflow.core.failure import Failure, Result, as_result
 from emoflow.core.record import from_record, to_record
-from emoflow.scratch import Shelf
+from emoflow.scratch import DiskList
 
 log = logging.getLogger(__name__)
 
@@ -74,11 +74,11 @@ class Journal:
         return self._file
 
     def results(
-        self, conversations: Shelf[Conversation], model: str, work: Work
+        self, conversations: DiskList[Conversation], model: str, work: Work
     ) -> Iterator[Result]:
         """All of the work is done now. A failure of an earlier run is tried again."""
-        digests = Shelf(_digest(model, json.dumps(to_record(c))) for c in conversations)
-        left = Shelf(n for n, digest in enumerate(digests) if not self._has(digest))
+        digests = DiskList(_digest(model, json.dumps(to_record(c))) for c in conversations)
+        left = DiskList(n for n, digest in enumerate(digests) if not self._has(digest))
         if len(left) < len(digests):
             log.info("resuming: %d of %d are done", len(digests) - len(left), len(digests))
         results = work((conversations[n] for n in left), len(left)) if left else ()

@@ -6,7 +6,7 @@ from emoflow.cli import inputs, output
 from emoflow.core import review
 from emoflow.core.errors import InputError
 from emoflow.formats import records
-from emoflow.scratch import Shelf
+from emoflow.scratch import DiskList
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> None:
     with output.opened(arguments.output) as out:
         conversations = given.conversations()
         if arguments.reviewed:
-            conversations = Shelf(filter(review.is_approved, conversations))
+            conversations = DiskList(filter(review.is_approved, conversations))
             if not conversations:
                 raise InputError("no conversation has been reviewed; run `emoflow review` first")
         records.write(conversations, out)

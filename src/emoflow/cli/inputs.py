@@ -16,7 +16,7 @@ from emoflow.formats import registry
 from emoflow.formats.options import DATE_ORDERS, GAP, ReadOptions
 from emoflow.media.options import DEFAULT_WHISPER, TranscriptionOptions
 from emoflow.media.recordings import TranscriptCache, find_recordings, no_cache, read_recordings
-from emoflow.scratch import Shelf, Tally
+from emoflow.scratch import DiskCounter, DiskList
 
 _COLUMNS = {
     "text": "what was said",
@@ -82,9 +82,9 @@ class Inputs(NamedTuple):
 
     def conversations(
         self, prepare: Callable[[Conversation], Conversation] | None = None
-    ) -> Shelf[Conversation]:
+    ) -> DiskList[Conversation]:
         """All the input, so that its faults are known before any work. Recordings are heard now."""
-        shelf: Shelf[Conversation] = Shelf()
+        shelf: DiskList[Conversation] = DiskList()
         every = _once_each(self.opened, self.options)
         for found in tqdm(
             every, "reading", unit=" conversations", delay=2, leave=False, disable=None
@@ -125,7 +125,7 @@ def read(
         # A fault in a transcript must not wait for hours of transcription.
         for position, (name, paths) in enumerate(found):
             if not paths:
-                opened[position] = name, iter(Shelf(opened[position][1]))
+                opened[position] = name, iter(DiskList(opened[position][1]))
     return Inputs(opened, recordings, options)
 
 
@@ -145,7 +145,7 @@ def _later(name: str, options: ReadOptions) -> Iterator[Conversation]:
 def _once_each(
     opened: Iterable[tuple[str, Iterable[Conversation]]], options: ReadOptions
 ) -> Iterator[Conversation]:
-    seen = Tally()
+    seen = DiskCounter()
     for name, own in opened:
         for found in own:
             with options.apart():

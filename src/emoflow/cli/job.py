@@ -22,7 +22,7 @@ from emoflow.formats.benchmarks import semeval
 from emoflow.media.recordings import TranscriptCache, no_cache
 from emoflow.models import families
 from emoflow.report import page, sheets, terminal
-from emoflow.scratch import Shelf
+from emoflow.scratch import DiskList
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +72,7 @@ class Job:
 
     def read(
         self, format: str, memory: TranscriptCache = no_cache
-    ) -> tuple[Shelf[Conversation], Writer]:
+    ) -> tuple[DiskList[Conversation], Writer]:
         arguments = self._arguments
         given = inputs.read(arguments, self._faults, memory)
         if given.recordings:

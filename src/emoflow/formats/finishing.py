@@ -9,7 +9,7 @@ from emoflow.core.errors import InputError, error_context, short_repr
 from emoflow.formats.document import FAULTY, Document, NoConversationError
 from emoflow.formats.messages import AGENT, CUSTOMER, role_of, speaker_name
 from emoflow.formats.options import EVERYONE_ELSE, ReadOptions
-from emoflow.scratch import Tally
+from emoflow.scratch import DiskCounter
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ def _identified(
     conversations: Iterable[Conversation], document: Document
 ) -> Iterator[Conversation]:
     """Each with its source, an id that is unique there, and the roles that the user gave."""
-    seen = Tally()
+    seen = DiskCounter()
     for found in conversations:
         source, id = found.source or document.name, found.id
         with document.record():

@@ -12,7 +12,7 @@ from typing import Any, TextIO
 from emoflow.core.errors import InputError
 from emoflow.core.failure import Result
 from emoflow.report.rows import COLUMNS, to_rows
-from emoflow.scratch import Shelf
+from emoflow.scratch import DiskList
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ _WIDE = ("cause_words", "emotion_text", "cause_text")
 
 def write_csv(analyses: Iterable[Result], out: TextIO) -> None:
     """The rows wait on a shelf, since the header names the columns of them all."""
-    rows: Shelf[dict[str, Any]] = Shelf()
+    rows: DiskList[dict[str, Any]] = DiskList()
     header = dict.fromkeys(COLUMNS)
     for row in (row for analysis in analyses for row in to_rows(analysis)):
         rows.append(row)

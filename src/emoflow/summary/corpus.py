@@ -13,7 +13,7 @@ from emoflow.core.flow import Transition
 from emoflow.core.spans import Span, blanked
 from emoflow.formats.messages import role_of, speaker_name
 from emoflow.formats.tables.columns import key
-from emoflow.scratch import Shelf
+from emoflow.scratch import DiskList
 from emoflow.summary import phrases
 
 _RECOVERED = (NEUTRAL, "joy")
@@ -62,7 +62,7 @@ class Scope:
 @dataclass
 class Corpus:
     scope: Scope
-    analyses: Shelf[Analysis] = field(default_factory=Shelf)
+    analyses: DiskList[Analysis] = field(default_factory=DiskList)
     failures: int = 0
     stamps: list[str | None] = field(default_factory=list)
     """When each conversation began."""

@@ -8,15 +8,15 @@ from emoflow.formats.document import Document
 from emoflow.formats.tables.columns import WHOLE_TEXTS, Columns, key
 from emoflow.formats.tables.entries import Entry, Row, to_entry
 from emoflow.formats.tables.replies import thread_positions
-from emoflow.scratch import Shelf, Tally
+from emoflow.scratch import DiskCounter, DiskList
 
 
 def grouped(
     rows: Iterable[Row], columns: Columns, document: Document
-) -> tuple[Shelf[tuple[str | None, Row]], bool]:
+) -> tuple[DiskList[tuple[str | None, Row]], bool]:
     """Each row with its conversation's id, if any, and whether some conversation has several."""
-    shelf: Shelf[tuple[str | None, Row]] = Shelf()
-    seen, has_long_group = Tally(), False
+    shelf: DiskList[tuple[str | None, Row]] = DiskList()
+    seen, has_long_group = DiskCounter(), False
     for name, id, row in _assigned(rows, replace(columns, opening=None), document):
         number, size = seen.add(name)
         has_long_group |= size > 1
@@ -42,7 +42,7 @@ def _assigned(
                 f"rows with no {short_repr(columns.conversation)}, put with the row above: {filled}"
             )
     elif columns.reply and columns.id:
-        links, waiting = [], Shelf[Row]()
+        links, waiting = [], DiskList[Row]()
         for entry, row in entries:
             links.append((row[0], entry.cell(columns.id), entry.cell(columns.reply)))
             waiting.append(row)

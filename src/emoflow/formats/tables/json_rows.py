@@ -14,7 +14,7 @@ from emoflow.formats.tables.columns import find_columns, header_score, key
 from emoflow.formats.tables.entries import Row
 from emoflow.formats.tables.nested import list_column, read_nested
 from emoflow.formats.tables.rows import read_rows
-from emoflow.scratch import Shelf
+from emoflow.scratch import DiskList
 
 _WRAPPERS = ("messages", "comments", "tickets", "rows", "records", "data", "results", "items")
 
@@ -38,7 +38,7 @@ def read(document: Document) -> Iterator[Conversation]:
 
 def read_parts(parts: Iterable[Document], head: Document) -> Iterator[Conversation]:
     """From a file with a row a line."""
-    rows: Shelf[Row] = Shelf()
+    rows: DiskList[Row] = DiskList()
     for part in parts:
         with head.record():
             for place, value in part.objects():

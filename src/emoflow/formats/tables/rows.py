@@ -20,7 +20,7 @@ from emoflow.formats.tables.clutter import clutter
 from emoflow.formats.tables.columns import Columns
 from emoflow.formats.tables.entries import Entry, Row, to_entry
 from emoflow.formats.tables.groups import grouped
-from emoflow.scratch import Shelf
+from emoflow.scratch import DiskList
 
 
 def read_rows(rows: Iterable[Row], columns: Columns, document: Document) -> Iterator[Conversation]:
@@ -42,7 +42,7 @@ def read_rows(rows: Iterable[Row], columns: Columns, document: Document) -> Iter
 
     unheard = Document(document.name, b"", ReadOptions(on_fault=lambda _: None))
     if not has_long_group or all(len(messages) <= 1 for _, messages in groups(unheard)):
-        texts = Shelf(ticket.text for _, ticket in tickets(unheard))
+        texts = DiskList(ticket.text for _, ticket in tickets(unheard))
         yield from threads.read_tickets(tickets(document), texts, columns, document)
         return
     for id, messages in groups(document):

@@ -13,12 +13,12 @@ from emoflow.formats.messages import AGENT, CUSTOMER, Message, conversation, rol
 from emoflow.formats.tables.cells import as_text
 from emoflow.formats.tables.clutter import clutter, line_breaks
 from emoflow.formats.tables.columns import THREADS, Columns, key
-from emoflow.scratch import Shelf
+from emoflow.scratch import DiskList
 
 
 def read_tickets(
     tickets: Iterable[tuple[str | None, Message]],
-    texts: Shelf[str],
+    texts: DiskList[str],
     columns: Columns,
     document: Document,
 ) -> Iterator[Conversation]:
