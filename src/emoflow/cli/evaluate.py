@@ -12,7 +12,7 @@ from emoflow.cli.values import share
 from emoflow.core.flow import COVERAGE
 from emoflow.datasets import splits
 from emoflow.evaluation.comparison import compare
-from emoflow.evaluation.scoring import judged
+from emoflow.evaluation.scoring import score_system
 from emoflow.report import errors, scores
 
 log = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
     if format == "html" and arguments.other:
         raise WrongCallError("the page shows one system's misses; write one for each")
     gold = splits.labelled(splits.load(arguments.gold))
-    systems = [judged(gold, name, arguments.coverage) for name in names]
+    systems = [score_system(gold, name, arguments.coverage) for name in names]
     result = compare(*systems) if arguments.other else systems[0].result()
     with output.opened(arguments.output) as out:
         if format == "html":

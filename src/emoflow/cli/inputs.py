@@ -89,7 +89,7 @@ class Inputs(NamedTuple):
         for found in tqdm(
             every, "reading", unit=" conversations", delay=2, leave=False, disable=None
         ):
-            with self.options.apart():
+            with self.options.continue_on_error():
                 ready = prepare(found) if prepare else found
                 with error_context(f"{found.source}: conversation {short_repr(found.id)}"):
                     shelf.append(ready)
@@ -138,7 +138,7 @@ def distinct(names: Iterable[str]) -> list[Conversation]:
 
 
 def _later(name: str, options: ReadOptions) -> Iterator[Conversation]:
-    with options.apart():
+    with options.continue_on_error():
         yield from splits.load(name, options)
 
 
@@ -148,7 +148,7 @@ def _once_each(
     seen = DiskCounter()
     for name, own in opened:
         for found in own:
-            with options.apart():
+            with options.continue_on_error():
                 if seen.add(found.source, found.id)[1] > 1:
                     raise InputError(
                         f"{name}: conversation {short_repr(found.id)} of {found.source} was already"

@@ -15,7 +15,7 @@ from emoflow.cli.errors import Faults, ReportedError
 from emoflow.core.analyzer import Analyzer
 from emoflow.core.conversation import Conversation
 from emoflow.core.failure import Failure, Result
-from emoflow.core.given import with_emotions
+from emoflow.core.gold_emotions import with_emotions
 from emoflow.datasets import splits
 from emoflow.formats import records
 from emoflow.formats.benchmarks import semeval

@@ -174,7 +174,7 @@ class Analysis(Conversation):
         return build_flow(self.speakers, self.emotions, pairs)
 
 
-def analysed(
+def build_analysis(
     conversation: Conversation,
     model: str,
     labels: Iterable[Label],

@@ -30,7 +30,7 @@ class Failure(Conversation):
 Result: TypeAlias = Analysis | Failure
 
 
-def failed(conversation: Conversation, model: str, reason: str) -> Failure:
+def build_failure(conversation: Conversation, model: str, reason: str) -> Failure:
     """Any labels that it came with are left behind, so that none is taken for the model's."""
     return Failure(
         id=conversation.id,

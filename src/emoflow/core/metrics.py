@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from emoflow.core.counts import GRAPH_TERMS, Counts, tally
 from emoflow.core.emotions import EMOTIONS, LABELS, NEUTRAL
-from emoflow.core.extraction import ANSWER_SCORES
+from emoflow.core.question_answering import ANSWER_SCORES
 
 _FREQUENT = tuple(emotion for emotion in EMOTIONS if emotion not in ("disgust", "fear"))
 

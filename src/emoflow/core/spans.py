@@ -25,7 +25,7 @@ def words(text: str) -> list[Span]:
     return [Span(*match.span()) for match in _WORD.finditer(text)]
 
 
-def blanked(text: str, spans: Sequence[Span]) -> str:
+def blank_out(text: str, spans: Sequence[Span]) -> str:
     """`text` with spaces over the spans, which are in order and apart. Its length stays."""
     parts, done = [], 0
     for start, end in spans:

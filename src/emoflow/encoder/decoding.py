@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from emoflow.core.conversation import Label, Triplet
 from emoflow.core.emotions import EMOTIONS, LABELS, NEGATIVE, NEUTRAL
-from emoflow.core.given import given_label
+from emoflow.core.gold_emotions import given_label
 from emoflow.core.spans import Span, splits_word
 from emoflow.encoder.manifest import Layout, Thresholds
 from emoflow.encoder.network import Floats, Links, Network, Reading, reach, relation

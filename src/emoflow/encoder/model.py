@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-from emoflow.core.conversation import Analysis, Conversation, Label, Triplet, analysed
+from emoflow.core.conversation import Analysis, Conversation, Label, Triplet, build_analysis
 from emoflow.core.emotions import LABELS, NEUTRAL
 from emoflow.core.failure import Result
-from emoflow.core.given import given_label
+from emoflow.core.gold_emotions import given_label
 from emoflow.encoder.decoding import Decoder
 from emoflow.encoder.manifest import Layout, Thresholds
 from emoflow.encoder.network import Network, Reading
@@ -88,7 +88,7 @@ class EncoderModel:
         for finding in self._decoder.findings(readings, self.gold_emotions):
             labels[finding.utterance_id - 1] = finding.label
             triplets += finding.triplets
-        return analysed(conversation, self.name, labels, triplets)
+        return build_analysis(conversation, self.name, labels, triplets)
 
 
 def _blank_label() -> Label:

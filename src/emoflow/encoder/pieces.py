@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tokenizers import Regex, Tokenizer, normalizers
 
 from emoflow.core.conversation import Utterance
-from emoflow.core.spans import blanked
+from emoflow.core.spans import blank_out
 from emoflow.encoder.emoji_names import spelled_out
 from emoflow.formats.messages import AGENT, CUSTOMER
 
@@ -95,7 +95,7 @@ def _as_written(offsets: NDArray[np.int32], origins: NDArray[np.int32] | None) -
 
 def _readable(utterance: Utterance) -> str:
     """What the model is to read, character for character in the place of what was written."""
-    text = blanked(utterance.text, utterance.skip)
+    text = blank_out(utterance.text, utterance.skip)
     # The tokenizer drops the zero-width spaces that keep the length.
     text = _ENTITY.sub(lambda found: html.unescape(found[0]).ljust(len(found[0]), "\u200b"), text)
     # Half of an emoji, as exports that cut messages short leave, is not valid Unicode.

@@ -5,12 +5,12 @@ from typing import Any
 
 from emoflow.core import metrics
 from emoflow.core.counts import total
-from emoflow.evaluation.scoring import Judged, rounded
+from emoflow.evaluation.scoring import ScoredSystem, rounded
 
 log = logging.getLogger(__name__)
 
 
-def compare(a: Judged, b: Judged) -> dict[str, Any]:
+def compare(a: ScoredSystem, b: ScoredSystem) -> dict[str, Any]:
     """Each one's result, and B less A for the scores that both have."""
     if a.found.were_given_emotions != b.found.were_given_emotions:
         log.warning("only one of the two was given the gold emotions, so theirs are unlike tasks")

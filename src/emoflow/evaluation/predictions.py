@@ -10,7 +10,7 @@ from emoflow.core.conversation import Analysis, Conversation
 from emoflow.core.emotions import NEUTRAL, find_label
 from emoflow.core.errors import InputError, error_context, short_list, short_repr
 from emoflow.core.fields import optional
-from emoflow.core.given import MARK
+from emoflow.core.gold_emotions import GOLD_EMOTIONS_SUFFIX
 from emoflow.core.matching import Link
 from emoflow.core.spans import locate, to_word_range
 from emoflow.datasets import splits
@@ -69,7 +69,7 @@ def read_predictions(name: str, gold: Sequence[Analysis]) -> Predictions:
                 entry = _choose(by_id[expected.id], expected, repeats[expected.id] > 1)
                 predictions.other_text += not _same_tokens(entry.conversation, expected)
                 model = entry.conversation and entry.conversation.model
-                predictions.were_given_emotions |= str(model).endswith(MARK)
+                predictions.were_given_emotions |= str(model).endswith(GOLD_EMOTIONS_SUFFIX)
                 predictions.answers.append(_answer(entry, expected, predictions.unusable))
     return predictions
 

@@ -13,8 +13,8 @@ from emoflow.core.answer import Answer
 from emoflow.core.conversation import Analysis
 from emoflow.core.counts import Counts, count, total
 from emoflow.core.emotions import EMOTIONS, LABELS
-from emoflow.core.extraction import count_answers
 from emoflow.core.flow import COVERAGE
+from emoflow.core.question_answering import count_answers
 from emoflow.datasets import splits
 from emoflow.evaluation.predictions import Predictions, read_predictions
 
@@ -30,11 +30,11 @@ def evaluate(
     gold: str | Path, predictions: str | Path, *, coverage: float = COVERAGE
 ) -> dict[str, Any]:
     """The object that `emoflow evaluate --json` prints. Each side is a path or a split's name."""
-    return judged(splits.labelled(splits.load(str(gold))), predictions, coverage).result()
+    return score_system(splits.labelled(splits.load(str(gold))), predictions, coverage).result()
 
 
 @dataclass(frozen=True)
-class Judged:
+class ScoredSystem:
     """One system's predictions, counted against the gold."""
 
     gold: Sequence[Analysis]
@@ -87,7 +87,9 @@ class Judged:
         return "|".join(f"{key}:{value}" for key, value in parts.items())
 
 
-def judged(gold: Sequence[Analysis], predictions: str | Path, coverage: float) -> Judged:
+def score_system(
+    gold: Sequence[Analysis], predictions: str | Path, coverage: float
+) -> ScoredSystem:
     found = read_predictions(str(predictions), gold)
     expected = [Answer.of(analysis) for analysis in gold]
     if found.not_in_gold:
@@ -107,7 +109,7 @@ def judged(gold: Sequence[Analysis], predictions: str | Path, coverage: float) -
     if has_spans and has_gold_emotions:
         for own, side in zip(counts, sides, strict=True):
             own.update(count_answers(*side))
-    return Judged(gold, found, coverage, counts, has_spans, has_gold_emotions)
+    return ScoredSystem(gold, found, coverage, counts, has_spans, has_gold_emotions)
 
 
 def rounded(value: Any) -> Any:

@@ -67,7 +67,7 @@ class Document:
         return replace(self, data=data, first_line=first_line)
 
     @contextmanager
-    def record(self) -> Iterator[None]:
+    def skip_bad_record(self) -> Iterator[None]:
         """Around the reading of one record, whose fault need not stop the others."""
         try:
             yield

@@ -25,7 +25,7 @@ HEAD_BYTES = 2**20
 
 
 @dataclass(frozen=True)
-class Large:
+class LargeFile:
     """An open file of which only the first lines have been read. The rest can be read once."""
 
     head: Document
@@ -62,17 +62,17 @@ class Large:
 
 
 @dataclass(frozen=True)
-class Bundle:
+class Folder:
     """The files of a folder or an archive."""
 
     name: str
     members: list[str]
     """Relative paths in name order, without hidden files."""
-    open: "Callable[[str], Document | Large | Bundle]"
+    open: "Callable[[str], Opened]"
     options: ReadOptions
 
 
-Opened = Document | Large | Bundle
+Opened = Document | LargeFile | Folder
 
 
 def is_media(name: str) -> bool:
@@ -80,12 +80,12 @@ def is_media(name: str) -> bool:
     return (mimetypes.guess_type(name)[0] or "").startswith(_MEDIA) or name.endswith(".webp")
 
 
-def open_path(path: str | Path, options: ReadOptions) -> Document | Bundle:
-    opened = begin(path, options)
-    return opened.whole() if isinstance(opened, Large) else opened
+def open_path(path: str | Path, options: ReadOptions) -> Document | Folder:
+    opened = open_lazily(path, options)
+    return opened.whole() if isinstance(opened, LargeFile) else opened
 
 
-def begin(path: str | Path, options: ReadOptions) -> Opened:
+def open_lazily(path: str | Path, options: ReadOptions) -> Opened:
     """As `open_path`, but a large file is not read to its end."""
     if path == STDIN:
         with _reading("stdin"):
@@ -95,7 +95,9 @@ def begin(path: str | Path, options: ReadOptions) -> Opened:
     with _reading(name), ExitStack() as closing:
         if path.is_dir():
             members = (f.relative_to(path).as_posix() for f in path.rglob("*") if f.is_file())
-            return Bundle(name, _visible(members), lambda m: begin(path / m, options), options)
+            return Folder(
+                name, _visible(members), lambda m: open_lazily(path / m, options), options
+            )
         file, size = closing.enter_context(path.open("rb")), path.stat().st_size
         # A pipe cannot be read twice, so only a real file is looked at first.
         if path.is_file() and file.peek(4).startswith(archives.MAGIC):
@@ -105,10 +107,10 @@ def begin(path: str | Path, options: ReadOptions) -> Opened:
                 return _open_archive(name, archive, options)
             limits.check_limit(size, limits.FILE_BYTES, "bytes")
         opened = open_stream(name, file, options, size)
-        if isinstance(opened, Large):
+        if isinstance(opened, LargeFile):
             closing.pop_all()
-    if not isinstance(opened, Bundle):
-        document = opened.head if isinstance(opened, Large) else opened
+    if not isinstance(opened, Folder):
+        document = opened.head if isinstance(opened, LargeFile) else opened
         document.neighbour = lambda relative: _on_disk(path.resolve().parent / relative, options)
     return opened
 
@@ -116,7 +118,7 @@ def begin(path: str | Path, options: ReadOptions) -> Opened:
 def open_document(path: str | Path) -> Document:
     """A single file."""
     opened = open_path(path, ReadOptions())
-    if isinstance(opened, Bundle):
+    if isinstance(opened, Folder):
         raise InputError(f"{opened.name}: this is a folder or an archive; give one file")
     return opened
 
@@ -152,7 +154,7 @@ def open_stream(name: str, file: BinaryIO, options: ReadOptions, size: int = 0) 
     elif len(data) == HEAD_BYTES:
         data += file.readline(HEAD_BYTES)
         if data.endswith(b"\n"):
-            return Large(Document(name, data, options), file, size)
+            return LargeFile(Document(name, data, options), file, size)
         limits.check_limit(size, limits.FILE_BYTES, "bytes")
         data = _completed(data, file)
     limits.check_limit(len(data), limits.FILE_BYTES, "bytes")
@@ -169,7 +171,7 @@ def _is_office_file(archive: zipfile.ZipFile) -> bool:
     return not {archives.WORD_PART, archives.EXCEL_PART}.isdisjoint(archive.namelist())
 
 
-def _open_archive(name: str, archive: zipfile.ZipFile, options: ReadOptions) -> Bundle:
+def _open_archive(name: str, archive: zipfile.ZipFile, options: ReadOptions) -> Folder:
     entries = {info.filename: info for info in archive.infolist() if not info.is_dir()}
     if "mimetype" in entries:
         raise InputError(
@@ -190,7 +192,7 @@ def _open_archive(name: str, archive: zipfile.ZipFile, options: ReadOptions) -> 
 
         return Document(f"{name}/{member}", data, options, neighbour)
 
-    return Bundle(name, _visible(iter(entries)), open_member, options)
+    return Folder(name, _visible(iter(entries)), open_member, options)
 
 
 def _visible(members: Iterator[str]) -> list[str]:

@@ -14,7 +14,7 @@ from emoflow.scratch import DiskCounter
 log = logging.getLogger(__name__)
 
 
-def finished(
+def finish_reading(
     document: Document, format: str, found: Iterable[Conversation]
 ) -> Iterator[Conversation]:
     conversations = utterances = unknown = 0
@@ -45,7 +45,7 @@ def _identified(
     seen = DiskCounter()
     for found in conversations:
         source, id = found.source or document.name, found.id
-        with document.record():
+        with document.skip_bad_record():
             _, copy = seen.add(source, id)
             if copy > 1:
                 # Ids made from content are the same for two chats that both say only "Thanks!".

@@ -19,7 +19,7 @@ _DATA_ENDINGS = tuple(".csv .docx .json .jsonl .ndjson .parquet .srt .tsv .vtt .
 
 
 def read_folder(
-    bundle: files.Bundle, read_file: Callable[[files.Opened], Iterator[Conversation]]
+    bundle: files.Folder, read_file: Callable[[files.Opened], Iterator[Conversation]]
 ) -> Iterator[Conversation]:
     """Files with no conversation are reported; a file that has one and is faulty is refused."""
     folders = defaultdict(list)
@@ -29,7 +29,7 @@ def read_folder(
     found = 0
     for members in folders.values():
         for opened in _opened(bundle, members, passed_over):
-            with bundle.options.apart():
+            with bundle.options.continue_on_error():
                 try:
                     for conversation in read_file(opened):
                         found += 1
@@ -59,7 +59,7 @@ def _pass_over(name: str, error: NoConversationError, options: ReadOptions) -> N
 
 
 def _opened(
-    bundle: files.Bundle, members: list[str], passed_over: list[str]
+    bundle: files.Folder, members: list[str], passed_over: list[str]
 ) -> Iterator[files.Opened]:
     """One folder's files. A Slack channel's day files come as one, since threads cross days."""
     days = []
@@ -67,9 +67,9 @@ def _opened(
         if files.is_media(member):
             passed_over.append(member)
             continue
-        with bundle.options.apart():
+        with bundle.options.continue_on_error():
             opened = bundle.open(member)
-            if isinstance(opened, files.Large) and slack.is_named_as_day(member):
+            if isinstance(opened, files.LargeFile) and slack.is_named_as_day(member):
                 opened = opened.whole()
             if isinstance(opened, Document) and slack.is_day_file(opened):
                 days.append(opened)

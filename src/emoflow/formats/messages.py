@@ -54,7 +54,7 @@ def speaker_name(written: str | None) -> str | None:
     return " ".join(unicodedata.normalize("NFC", _COLOUR.sub("", written or "")).split()) or None
 
 
-def conversation(
+def to_conversation(
     messages: Iterable[Message], id: str | None = None, meta: Mapping[str, Any] | None = None
 ) -> Iterator[Conversation]:
     """The messages as one conversation, or as none if there are none."""
@@ -80,7 +80,7 @@ def conversation(
         yield Conversation(id=id, utterances=tuple(utterances), meta=meta or {})
 
 
-def by_silence(
+def split_at_silences(
     messages: Sequence[Message],
     gap: timedelta | None,
     chat: str | None = None,
@@ -101,4 +101,4 @@ def by_silence(
         parts[-1].append(message)
     for part in parts:
         began = next((message.sent.isoformat() for message in part if message.sent), None)
-        yield from conversation(part, "/".join(filter(None, (chat, began))), meta)
+        yield from to_conversation(part, "/".join(filter(None, (chat, began))), meta)

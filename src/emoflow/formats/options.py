@@ -56,7 +56,7 @@ class ReadOptions:
             )
 
     @contextmanager
-    def apart(self) -> Iterator[None]:
+    def continue_on_error(self) -> Iterator[None]:
         """Around the reading of one file, whose fault need not stop the others."""
         try:
             yield

@@ -10,7 +10,7 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError, error_context
 from emoflow.formats import archives, files, lines
 from emoflow.formats.document import Document
-from emoflow.formats.finishing import finished
+from emoflow.formats.finishing import finish_reading
 from emoflow.formats.folders import read_folder
 from emoflow.formats.logs import openai
 from emoflow.formats.options import ReadOptions
@@ -23,21 +23,21 @@ _TRIED_LINES = 5
 
 def read(path: str | Path, options: ReadOptions) -> Iterator[Conversation]:
     """The conversations in a file, a folder, an archive or standard input."""
-    yield from read_opened(files.begin(path, options))
+    yield from read_opened(files.open_lazily(path, options))
 
 
 def read_opened(opened: files.Opened) -> Iterator[Conversation]:
     """JSON Lines and a large CSV file are read bit by bit. Any other file is read whole."""
-    if isinstance(opened, files.Bundle):
+    if isinstance(opened, files.Folder):
         return read_folder(opened, read_opened)
     head = opened if isinstance(opened, Document) else opened.head
     if format := _line_format(head):
         each = io.BytesIO(opened.data) if isinstance(opened, Document) else opened.lines()
-        return finished(head, format, _read_lines(each, head, format))
+        return finish_reading(head, format, _read_lines(each, head, format))
     if isinstance(opened, Document):
         return read_document(opened)
     if _is_csv(head):
-        return finished(head, "csv", delimited.read_texts(opened.texts(), head))
+        return finish_reading(head, "csv", delimited.read_texts(opened.texts(), head))
     return read_document(opened.whole())
 
 
@@ -45,7 +45,7 @@ def read_document(document: Document) -> Iterator[Conversation]:
     with error_context(document.name):
         format = detect_format(document)
         found = list(READERS[format].read(document))
-    return iter(list(finished(document, format, found)))
+    return iter(list(finish_reading(document, format, found)))
 
 
 def _line_format(head: Document) -> str | None:
@@ -86,5 +86,5 @@ def _read_lines(each: Iterable[bytes], head: Document, format: str) -> Iterator[
         yield from json_rows.read_parts(parts, head)
         return
     for part in parts:
-        with head.record():
+        with head.skip_bad_record():
             yield from READERS[format].read(part)

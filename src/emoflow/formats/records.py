@@ -22,7 +22,7 @@ def recognises(document: Document) -> bool:
 
 def read(document: Document) -> Iterator[Conversation]:
     for place, record in document.objects():
-        with document.record(), error_context(place):
+        with document.skip_bad_record(), error_context(place):
             labels = document.options.labels
             yield from_record(_relabelled(record, labels) if labels else record)
 

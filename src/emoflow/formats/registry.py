@@ -13,7 +13,7 @@ from emoflow.formats.logs import convokit, openai, sharegpt
 from emoflow.formats.meetings import otter, screenplay, srt, teams, transcript, vtt
 from emoflow.formats.speech import assemblyai, aws_analytics, aws_transcribe, deepgram, whisper
 from emoflow.formats.tables import delimited, json_rows, parquet, xlsx
-from emoflow.formats.unread import refuse_unread_kinds
+from emoflow.formats.unsupported import refuse_unsupported
 
 
 class Reader(Protocol):
@@ -66,7 +66,7 @@ def detect_format(document: Document) -> str:
                 f"{short_repr(format)} is not a format; use one of {', '.join(READERS)}"
             )
         return format
-    refuse_unread_kinds(document.data)
+    refuse_unsupported(document.data)
     for name, reader in READERS.items():
         if reader.recognises(document):
             return name

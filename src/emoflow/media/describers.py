@@ -10,7 +10,7 @@ from emoflow.chat.llm import Request, RequestError
 from emoflow.chat.pool import in_order
 from emoflow.core.conversation import Conversation, Utterance
 from emoflow.core.errors import EmoflowError, InputError
-from emoflow.core.spans import blanked
+from emoflow.core.spans import blank_out
 from emoflow.media import audio, frames, phrasing, prompts, prosody, rules, smolvlm
 from emoflow.media.clips import Kind, Media, in_time_order
 
@@ -52,7 +52,7 @@ class Measuring:
             except InputError as error:
                 yield from [(u.id, error)] if u.id in ids else []
             else:
-                measures[u.id] = prosody.measured(samples, blanked(u.text, u.skip))
+                measures[u.id] = prosody.measured(samples, blank_out(u.text, u.skip))
         yield from (cue for cue in phrasing.described(conversation, measures) if cue[0] in ids)
 
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import error_context
 from emoflow.extras import require
-from emoflow.formats import files, unread
+from emoflow.formats import files, unsupported
 from emoflow.formats.document import Document, NoConversationError
-from emoflow.formats.finishing import finished
-from emoflow.formats.messages import conversation
+from emoflow.formats.finishing import finish_reading
+from emoflow.formats.messages import to_conversation
 from emoflow.formats.options import ReadOptions
 from emoflow.media.options import TranscriptionOptions
 
@@ -40,7 +40,7 @@ def find_recordings(name: str | Path, options: ReadOptions) -> list[Path]:
         opened = files.open_path(path, options) if path.is_dir() else None
     except OSError:  # Reading it as any other input will say what is wrong.
         return []
-    if not isinstance(opened, files.Bundle):
+    if not isinstance(opened, files.Folder):
         return [path] if is_recording(path) else []
     others = (m for m in opened.members if not m.lower().endswith(".rttm"))
     if all(files.is_media(member) or is_recording(path / member) for member in others):
@@ -54,11 +54,11 @@ def is_recording(path: Path) -> bool:
         if not path.is_file():
             return False
         with path.open("rb") as file:
-            head = file.read(unread.HEAD_BYTES)
+            head = file.read(unsupported.HEAD_BYTES)
     except OSError:
         return False
     is_named_so = (mimetypes.guess_type(path)[0] or "").startswith(("audio/", "video/"))
-    return unread.is_recording(head) or (is_named_so and b"\0" in head)
+    return unsupported.is_recording(head) or (is_named_so and b"\0" in head)
 
 
 def read_recordings(
@@ -75,7 +75,7 @@ def read_recordings(
 
     sound: dict[Path, Rttm | None] = {}
     for path in paths:
-        with options.apart():
+        with options.continue_on_error():
             with container.opened(path) as source:
                 container.sound(source, path)
             if container.contents(path).audio_tracks > 1:
@@ -86,10 +86,10 @@ def read_recordings(
         silent = 0
         for path, rttm in sound.items():
             document = Document(path.as_posix(), b"", options)
-            with options.apart():
+            with options.continue_on_error():
                 transcribe = partial(_transcribe, path, transcription, rttm, document)
                 if found := cache(_cache_key(path, transcription), transcribe):
-                    yield from finished(document, "a recording", [found])
+                    yield from finish_reading(document, "a recording", [found])
                 elif (silent := silent + 1) == len(paths):
                     raise NoConversationError(
                         f"{path}: no speech was heard in it; give another file"
@@ -107,7 +107,7 @@ def _transcribe(
 
     messages = transcribe(path, transcription, rttm, document)
     with error_context(document.name):
-        return next(conversation(messages, path.stem), None)
+        return next(to_conversation(messages, path.stem), None)
 
 
 def _cache_key(path: Path, transcription: TranscriptionOptions) -> str:

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from emoflow.core.analyzer import Analyzer
 from emoflow.core.errors import ModelError, short_repr
-from emoflow.core.given import GivenEmotions
+from emoflow.core.gold_emotions import GivenEmotions
 from emoflow.models.manifest import MANIFEST_FILE, Header, find_folder, read_manifest
 
 DEFAULT_MODEL = "talk-en"

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.spans import blanked
+from emoflow.core.spans import blank_out
 from emoflow.models.manifest import PACKAGED, Header, read_manifest
 
 log = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ def other_language(conversation: Conversation, languages: Sequence[str]) -> str 
     """The code of the conversation's language, where it is surely none of `languages`."""
     utterances = conversation.utterances
     spread = utterances[:: len(utterances) // 40 + 1]
-    text = " ".join(blanked(u.text, u.skip)[: _SAMPLE_CHARS // len(spread)] for u in spread)
+    text = " ".join(blank_out(u.text, u.skip)[: _SAMPLE_CHARS // len(spread)] for u in spread)
     words = _WORD.findall(" ".join(w for w in text.split() if not _NOT_WORDS.fullmatch(w)))
     sample = " ".join(words)
     if not languages or len(sample.encode()) < _FEWEST_BYTES:

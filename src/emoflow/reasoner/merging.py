@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from emoflow.core.conversation import Analysis, Conversation, Label, Triplet, analysed
+from emoflow.core.conversation import Analysis, Conversation, Label, Triplet, build_analysis
 from emoflow.core.emotions import NEUTRAL
 from emoflow.core.matching import Link
 from emoflow.core.trace import Appraisal, Attribution, Trace
@@ -33,7 +33,7 @@ def merged(
     # The answer outranks the trace, which adds the emotions that have no cause.
     felt_at = {t.id: t.emotion for t in reversed(trace.turns) if t.emotion not in (None, NEUTRAL)}
     felt_at |= {link.emotion_id: link.emotion for link in reversed(links)}
-    analysis = analysed(
+    analysis = build_analysis(
         conversation,
         model,
         [Label(felt_at.get(utterance.id) or NEUTRAL) for utterance in conversation.utterances],

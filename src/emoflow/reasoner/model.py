@@ -16,8 +16,8 @@ from emoflow.core.analyzer import SpanFinder
 from emoflow.core.conversation import Conversation
 from emoflow.core.emotions import EMOTIONS, NEUTRAL
 from emoflow.core.errors import short_repr
-from emoflow.core.failure import Failure, Result, failed
-from emoflow.core.given import held_to
+from emoflow.core.failure import Failure, Result, build_failure
+from emoflow.core.gold_emotions import apply_given_labels
 from emoflow.reasoner import prompt
 from emoflow.reasoner.answer import Parsed, parse_answer
 from emoflow.reasoner.merging import merged
@@ -89,7 +89,9 @@ class Reasoner:
             prompt_tokens=sum(reply.prompt_tokens for reply in replies),
             answer_tokens=sum(reply.answer_tokens for reply in replies),
         )
-        return held_to(parts[0].conversation, analysis) if self.gold_emotions else analysis
+        return (
+            apply_given_labels(parts[0].conversation, analysis) if self.gold_emotions else analysis
+        )
 
     def _failure(self, conversation: Conversation, outcome: Outcome[Parsed]) -> Failure:
         if outcome.error:
@@ -102,7 +104,7 @@ class Reasoner:
         place = f"{conversation.source or 'the input'}: conversation {short_repr(conversation.id)}"
         log.warning("%s was not analysed: %s", place, problem)
         reason = f"{problem}. It said: {said}" if said else problem
-        return failed(conversation, self.name, reason)
+        return build_failure(conversation, self.name, reason)
 
 
 def _usable(text: str, line_count: int) -> Parsed:

@@ -10,7 +10,7 @@ from typing import Literal, get_args
 from emoflow.chat.llm import Message
 from emoflow.core.conversation import Utterance
 from emoflow.core.emotions import NEUTRAL
-from emoflow.core.spans import blanked
+from emoflow.core.spans import blank_out
 
 Style = Literal["appraisal", "free", "direct"]
 Modalities = Literal["T", "T+A", "T+V", "T+A+V"]
@@ -102,7 +102,7 @@ def transcript(utterances: Iterable[Utterance], modalities: Modalities) -> str:
 
 def turn(utterance: Utterance, modalities: Modalities) -> str:
     role = f" ({plain(utterance.role)})" if utterance.role else ""
-    lines = [f"{speaker(utterance)}{role}: {plain(blanked(utterance.text, utterance.skip))}"]
+    lines = [f"{speaker(utterance)}{role}: {plain(blank_out(utterance.text, utterance.skip))}"]
     for kind in cue_kinds(modalities):
         if cue := plain(str(utterance.cues.get(kind) or "")):
             lines.append(f"  {kind}: {cue}")

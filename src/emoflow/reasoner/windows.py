@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from emoflow.core.conversation import Conversation, Utterance
-from emoflow.core.spans import blanked
+from emoflow.core.spans import blank_out
 from emoflow.reasoner import prompt
 
 TURNS = 40
@@ -61,6 +61,6 @@ def windows(
 
 
 def _pieces(utterance: Utterance) -> Iterator[Utterance]:
-    text = " ".join(blanked(utterance.text, utterance.skip).split())
+    text = " ".join(blank_out(utterance.text, utterance.skip).split())
     for index, piece in enumerate(_PIECE.findall(text) or [""]):
         yield replace(utterance, text=piece, skip=(), cues={} if index else utterance.cues)

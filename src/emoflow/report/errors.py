@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from emoflow.core.answer import Answer
-from emoflow.core.conversation import Analysis, Label, Triplet, analysed
+from emoflow.core.conversation import Analysis, Label, Triplet, build_analysis
 from emoflow.core.emotions import NEUTRAL
 from emoflow.core.matching import Link, states_of
 from emoflow.core.spans import from_word_range
-from emoflow.evaluation.scoring import Judged
+from emoflow.evaluation.scoring import ScoredSystem
 from emoflow.report import page
 
 _QUOTED_CHARS = 80
 
 
-def to_html(system: Judged, name: str) -> str:
+def to_html(system: ScoredSystem, name: str) -> str:
     """The conversations with the most misses come first."""
     views = [
         _view(gold, answer, name, system.has_spans)
@@ -34,7 +34,9 @@ def _view(gold: Analysis, answer: Answer, name: str, has_spans: bool) -> dict[st
         if has_spans and span.link in links
     }
     triplets = (Triplet(**link._asdict(), span=spans.get(link)) for link in links)
-    view = page.view(analysed(gold, name, (Label(label or NEUTRAL) for label in labels), triplets))
+    view = page.view(
+        build_analysis(gold, name, (Label(label or NEUTRAL) for label in labels), triplets)
+    )
     for turn, label in zip(view["turns"], gold.emotions, strict=True):
         turn["gold"] = label
     failure = {"error": "the model failed on it, so all its gold is missed"}

@@ -10,9 +10,9 @@ from emoflow.core.conversation import Analysis, Conversation, Utterance
 from emoflow.core.emotions import NEGATIVE, NEUTRAL
 from emoflow.core.errors import InputError, short_list, short_repr
 from emoflow.core.flow import Transition
-from emoflow.core.spans import Span, blanked
+from emoflow.core.spans import Span, blank_out
 from emoflow.formats.messages import role_of, speaker_name
-from emoflow.formats.tables.columns import key
+from emoflow.formats.tables.columns import column_key
 from emoflow.scratch import DiskList
 from emoflow.summary import phrases
 
@@ -49,10 +49,10 @@ class Scope:
 
     def group_of(self, analysis: Analysis) -> str | None:
         """A table's other columns lie with its messages, where the first that is filled counts."""
-        wanted = key(self.by).removeprefix("meta") if "." in (self.by or "") else None
+        wanted = column_key(self.by).removeprefix("meta") if "." in (self.by or "") else None
         for meta in (analysis.meta, *(turn.meta for turn in analysis.utterances)):
             for name, value in meta.items():
-                if key(name) in (key(self.by), wanted) and value not in (None, ""):
+                if column_key(name) in (column_key(self.by), wanted) and value not in (None, ""):
                     return " ".join(
                         (value if isinstance(value, str) else json.dumps(value)).split()
                     )
@@ -157,14 +157,14 @@ def _replies(analysis: Analysis, number: int, steps: list[Transition]) -> Iterat
 
 
 def _read_part(turn: Utterance) -> Span:
-    text = blanked(turn.text, turn.skip)
+    text = blank_out(turn.text, turn.skip)
     end = len(text.rstrip())
     return Span(min(len(text) - len(text.lstrip()), end), end)
 
 
 def read_words(turn: Utterance, span: Span) -> str:
     """The span's text, with spaces over what no model reads."""
-    return span.of(blanked(turn.text, turn.skip))
+    return span.of(blank_out(turn.text, turn.skip))
 
 
 def _parties(turn: Utterance) -> list[tuple[str, str]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from emoflow.core.conversation import Analysis, Utterance
-from emoflow.core.spans import blanked
+from emoflow.core.spans import blank_out
 from emoflow.formats.messages import AGENT, CUSTOMER, role_of
 
 MASK = "•"
@@ -65,7 +65,7 @@ class Redactor:
                 id=turn.id,
                 speaker=turn.speaker and self.alias(turn.speaker),
                 # What no model read is mostly signatures and quoted mail.
-                text=blanked(self.text(turn.text, present), turn.skip),
+                text=blank_out(self.text(turn.text, present), turn.skip),
                 emotion=turn.emotion,
                 confidence=turn.confidence,
                 feeling=turn.feeling,

@@ -10,7 +10,7 @@ from emoflow.chat.pool import in_order
 from emoflow.core import review
 from emoflow.core.conversation import Analysis, Conversation
 from emoflow.core.errors import InputError, short_repr
-from emoflow.core.failure import Failure, failed
+from emoflow.core.failure import Failure, build_failure
 from emoflow.traces import history
 from emoflow.traces.pipeline import Made, Pipeline
 
@@ -57,7 +57,7 @@ class Run:
             self.outcomes.update((event["stage"], event["outcome"]) for event in made.events)
             events, made_by = _events(job) + _replaced(job) + made.events, self.pipeline.made_by
             if made.reasoning is None:
-                failure = failed(job.gold, made_by["teacher"], made.problem)
+                failure = build_failure(job.gold, made_by["teacher"], made.problem)
                 self.failures.append(replace(failure, trace={"history": events}))
             else:
                 # A review of the labels is no review of this trace.

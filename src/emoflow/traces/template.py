@@ -6,7 +6,7 @@ from emoflow.core.answer import links_of
 from emoflow.core.conversation import Analysis, Utterance
 from emoflow.core.emotions import NEUTRAL
 from emoflow.core.errors import short_list
-from emoflow.core.spans import blanked
+from emoflow.core.spans import blank_out
 from emoflow.reasoner import prompt
 from emoflow.reasoner.answer import completion
 from emoflow.traces.expected import Step, steps
@@ -87,7 +87,7 @@ def _reasons(gold: Analysis) -> dict[tuple[int, int], str]:
 
 
 def _said(utterance: Utterance) -> str:
-    return blanked(utterance.text, utterance.skip)
+    return blank_out(utterance.text, utterance.skip)
 
 
 def _name(utterance: Utterance) -> str:

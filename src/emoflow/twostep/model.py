@@ -6,7 +6,7 @@ from itertools import groupby, starmap, tee
 
 import numpy as np
 
-from emoflow.core.conversation import Analysis, Conversation, Label, Triplet, analysed
+from emoflow.core.conversation import Analysis, Conversation, Label, Triplet, build_analysis
 from emoflow.core.emotions import LABELS, NEUTRAL
 from emoflow.models.language import warn_of_other_languages
 from emoflow.twostep.answers import Answers, answers
@@ -46,7 +46,7 @@ class TwoStepModel:
             found = ask(self.extractor, conversation, [label for label, _ in felt], m.extractor)
             causes = triplets(felt, found, m.extractor.max_causes, m.thresholds)
             sure = (t for t in causes if (t.confidence or 0) >= self.min_confidence)
-            yield analysed(conversation, self.name, starmap(Label, felt), sure)
+            yield build_analysis(conversation, self.name, starmap(Label, felt), sure)
 
 
 def classify(

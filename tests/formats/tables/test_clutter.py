@@ -3,14 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import emoflow
-from emoflow.core.spans import blanked
+from emoflow.core.spans import blank_out
 from emoflow.formats.tables.clutter import clutter
 
 WROTE = "On Sat, 14 Mar 2026 at 09:12, Lee <lee@example.org> wrote:"
 
 
 def heard(text):
-    return " ".join(blanked(text, clutter(text)).split())
+    return " ".join(blank_out(text, clutter(text)).split())
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def recognises(document: Document) -> bool:
 def read(document: Document) -> Iterator[Conversation]:
     for place, dialogues in document.objects():
         for id, wrapped in expect(dialogues, dict, place).items():
-            with document.record(), error_context(f"conversation {short_repr(id)}"):
+            with document.skip_bad_record(), error_context(f"conversation {short_repr(id)}"):
                 match wrapped:
                     case [list(turns)]:
                         yield _conversation(id, turns)

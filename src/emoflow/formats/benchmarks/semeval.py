@@ -60,7 +60,7 @@ def entries(document: Document) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def read(document: Document) -> Iterator[Conversation]:
     for id, fields in entries(document):
-        with document.record(), error_context(f"conversation {short_repr(id)}"):
+        with document.skip_bad_record(), error_context(f"conversation {short_repr(id)}"):
             conversation = unlabelled(id, fields)
             pairs = optional(fields, PAIRS, list)
             if pairs is None:

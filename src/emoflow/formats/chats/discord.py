@@ -6,7 +6,7 @@ import msgspec
 
 from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
-from emoflow.formats.messages import EMPTY, SYSTEM, Message, by_silence
+from emoflow.formats.messages import EMPTY, SYSTEM, Message, split_at_silences
 
 # By name, and by the number that Discord's own API gives.
 _SAID = ("default", "reply", "0", "19", "20")
@@ -45,4 +45,4 @@ def read(document: Document) -> Iterator[Conversation]:
             else:
                 document.leave_out(EMPTY)
         meta = {"channel": export.channel.name} if export.channel else {}
-        yield from by_silence(messages, document.options.gap, meta=meta)
+        yield from split_at_silences(messages, document.options.gap, meta=meta)

@@ -7,7 +7,7 @@ from itertools import takewhile
 from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
 from emoflow.formats.meetings.turns import Turn
-from emoflow.formats.messages import EMPTY, SYSTEM, Message, by_silence
+from emoflow.formats.messages import EMPTY, SYSTEM, Message, split_at_silences
 from emoflow.formats.times import parse_times
 
 _RULE = "=" * 62
@@ -44,4 +44,4 @@ def read(document: Document) -> Iterator[Conversation]:
             messages.append(Message(turn.speaker, text, sent, place=f"line {turn.line}"))
         else:
             document.leave_out(SYSTEM if text else EMPTY, turn.line)
-    return by_silence(messages, document.options.gap)
+    return split_at_silences(messages, document.options.gap)

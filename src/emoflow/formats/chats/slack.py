@@ -11,7 +11,7 @@ import msgspec
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import error_context
 from emoflow.formats.document import Document
-from emoflow.formats.messages import EMPTY, SYSTEM, Message, by_silence, conversation
+from emoflow.formats.messages import EMPTY, SYSTEM, Message, split_at_silences, to_conversation
 from emoflow.formats.times import from_epoch
 
 SIDE_FILES = frozenset(
@@ -91,9 +91,9 @@ def read(document: Document) -> Iterator[Conversation]:
             threads[post.thread_ts].append(Message(speaker, text, sent, meta={"ts": post.ts}))
         else:
             document.leave_out(EMPTY)
-    found = list(by_silence(threads.pop(None, []), document.options.gap))
+    found = list(split_at_silences(threads.pop(None, []), document.options.gap))
     for thread, messages in threads.items():
-        found += conversation(messages, thread)
+        found += to_conversation(messages, thread)
     return iter(sorted(found, key=lambda each: float(each.utterances[0].meta["ts"])))
 
 

@@ -6,7 +6,7 @@ import msgspec
 
 from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
-from emoflow.formats.messages import EMPTY, SYSTEM, Message, by_silence
+from emoflow.formats.messages import EMPTY, SYSTEM, Message, split_at_silences
 
 
 class _Entity(msgspec.Struct):
@@ -50,7 +50,9 @@ def read(document: Document) -> Iterator[Conversation]:
         for position, chat in enumerate([export, *export.chats.chats, *export.left_chats.chats]):
             messages = list(_messages(chat, document))
             meta = {"chat": chat.name} if chat.name else {}
-            yield from by_silence(messages, document.options.gap, str(chat.id or position), meta)
+            yield from split_at_silences(
+                messages, document.options.gap, str(chat.id or position), meta
+            )
 
 
 def _messages(chat: _Chat, document: Document) -> Iterator[Message]:

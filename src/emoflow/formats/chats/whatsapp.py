@@ -9,7 +9,7 @@ from emoflow.core.conversation import Conversation
 from emoflow.formats import times
 from emoflow.formats.chats import whatsapp_notices as notices
 from emoflow.formats.document import Document
-from emoflow.formats.messages import EMPTY, NOT_SPEECH, SYSTEM, Message, by_silence
+from emoflow.formats.messages import EMPTY, NOT_SPEECH, SYSTEM, Message, split_at_silences
 
 _MARK = "\u200e"
 _INVISIBLE = re.compile("[\u200e\u200f\ufeff\u202a-\u202e\u2066-\u2069]")
@@ -65,7 +65,7 @@ def read(document: Document) -> Iterator[Conversation]:
             messages.append(Message(entry.sender, text, moment, place=f"line {entry.line}"))
         else:
             document.leave_out("placeholders for media and the like" if first else EMPTY)
-    return by_silence(messages, document.options.gap)
+    return split_at_silences(messages, document.options.gap)
 
 
 def _style(document: Document) -> re.Pattern[str] | None:

@@ -6,7 +6,7 @@ from typing import Any
 from emoflow.core.conversation import Conversation
 from emoflow.core.fields import optional_name, other_keys
 from emoflow.formats.document import Document
-from emoflow.formats.messages import EMPTY, Message, conversation, role_of
+from emoflow.formats.messages import EMPTY, Message, role_of, to_conversation
 
 _MACHINERY = frozenset(
     "system developer tool function function_call function_response observation ipython"
@@ -27,4 +27,4 @@ def dialogue(
         else:
             document.leave_out(EMPTY)
     id = optional_name(fields, "id") or optional_name(fields, "conversation_id")
-    return conversation(messages, id, other_keys(fields, "id", "tools", "functions", "system"))
+    return to_conversation(messages, id, other_keys(fields, "id", "tools", "functions", "system"))

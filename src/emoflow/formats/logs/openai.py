@@ -47,7 +47,7 @@ def read(document: Document) -> Iterator[Conversation]:
         lists = lists or [(1, [value for _, value in document.values])]
         records = ((f"line {line}", {"messages": turns}) for line, turns in lists)
     for place, record in records:
-        with document.record(), error_context(place):
+        with document.skip_bad_record(), error_context(place):
             turns = typed(required(expect(record, dict, "it"), "messages", list), list[_Turn])
             said = ((turn.role, turn.name, turn.text()) for turn in turns)
             yield from dialogue(said, other_keys(record, "messages"), document)

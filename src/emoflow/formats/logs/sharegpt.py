@@ -25,7 +25,7 @@ def recognises(document: Document) -> bool:
 
 def read(document: Document) -> Iterator[Conversation]:
     for place, record in document.objects():
-        with document.record(), error_context(place):
+        with document.skip_bad_record(), error_context(place):
             turns = typed(required(expect(record, dict, "it"), "conversations", list), list[_Turn])
             said = ((turn.role, None, turn.value or "") for turn in turns)
             yield from dialogue(said, other_keys(record, "conversations"), document)

@@ -12,7 +12,7 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
 from emoflow.formats.document import Document
 from emoflow.formats.meetings import names
-from emoflow.formats.messages import Message, conversation
+from emoflow.formats.messages import Message, to_conversation
 from emoflow.formats.sentences import join_sentences
 
 TIMING = re.compile(r"\d[\d:.,]{3,16}\s{0,4}-->")
@@ -67,7 +67,7 @@ def from_cues(cues: Sequence[Cue], document: Document) -> Iterator[Conversation]
         fragments += [None] * part.is_new_voice
         if part.text:
             fragments.append(Message(part.voice, part.text, None, part.cue.start_s, part.cue.end_s))
-    return conversation(join_sentences(fragments))
+    return to_conversation(join_sentences(fragments))
 
 
 def _plain(markup: str) -> str:

@@ -11,7 +11,7 @@ from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
 from emoflow.formats.meetings import names
 from emoflow.formats.meetings.turns import Turn, messages
-from emoflow.formats.messages import NOT_SPEECH, conversation
+from emoflow.formats.messages import NOT_SPEECH, to_conversation
 
 _NAME = r"[^\s:\[\]*!?][^:\[\]*!?\t]{0,59}?"
 _HEADERS = (
@@ -37,7 +37,7 @@ def has_headers(lines: Sequence[tuple[int, str]]) -> bool:
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    return conversation(messages(turns(list(document.lines()), document), document))
+    return to_conversation(messages(turns(list(document.lines()), document), document))
 
 
 def turns(lines: Sequence[tuple[int, str]], document: Document) -> list[Turn]:

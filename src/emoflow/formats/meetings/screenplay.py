@@ -8,7 +8,7 @@ from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
 from emoflow.formats.meetings import names
 from emoflow.formats.meetings.turns import Turn, messages
-from emoflow.formats.messages import NOT_SPEECH, conversation
+from emoflow.formats.messages import NOT_SPEECH, to_conversation
 
 _CUE = re.compile(r"(?!INT\.|EXT\.|ACT |SCENE )([^\W\d][\w.'’ -]{0,30}?)\.?(?: ?\([^()]*\))?")
 
@@ -28,7 +28,7 @@ def read(document: Document) -> Iterator[Conversation]:
                 turns[-1].lines.append(line)
             else:
                 document.leave_out(NOT_SPEECH, number)
-    return conversation(messages(turns, document))
+    return to_conversation(messages(turns, document))
 
 
 def _blocks(document: Document) -> Iterator[list[tuple[int, str]]]:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
-from emoflow.formats.messages import EMPTY, NOT_SPEECH, Message, conversation
+from emoflow.formats.messages import EMPTY, NOT_SPEECH, Message, to_conversation
 from emoflow.formats.sentences import join_sentences
 from emoflow.formats.times import seconds
 
@@ -43,4 +43,4 @@ def read(document: Document) -> Iterator[Conversation]:
         # No field is padded, so `.50` is fifty milliseconds.
         start, end = (seconds(f"{times[i]}.{times[i + 1]:0>3}") for i in (1, 3))
         fragments.append(Message(speaker, " ".join(lines), start_s=start, end_s=end))
-    return conversation(join_sentences(fragments))
+    return to_conversation(join_sentences(fragments))

@@ -10,7 +10,7 @@ from emoflow.core.errors import InputError
 from emoflow.formats.document import Document, on_lines
 from emoflow.formats.meetings import names
 from emoflow.formats.meetings.turns import Turn, messages
-from emoflow.formats.messages import NOT_SPEECH, conversation
+from emoflow.formats.messages import NOT_SPEECH, to_conversation
 
 _BARE_TIME = re.compile(rf"[#*\s]{{0,6}}[\[(]?({names.CLOCK})[\])]?\**(?: \{{#[\d:]+\}})?")
 _FURNITURE = re.compile(
@@ -30,7 +30,7 @@ def read(document: Document) -> Iterator[Conversation]:
     found = turns(list(document.lines()), document)
     if not found:
         raise InputError("no line names a speaker; write each turn as `Name: text`")
-    return conversation(messages(found, document))
+    return to_conversation(messages(found, document))
 
 
 def turns(lines: Sequence[tuple[int, str]], document: Document) -> list[Turn]:

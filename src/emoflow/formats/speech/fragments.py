@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
-from emoflow.formats.messages import EMPTY, Message, conversation
+from emoflow.formats.messages import EMPTY, Message, to_conversation
 from emoflow.formats.sentences import join_sentences
 
 
@@ -32,4 +32,4 @@ def spoken(
             document.leave_out(EMPTY)
     if all(message.start_s is not None for message in kept):
         kept.sort(key=lambda message: message.start_s or 0)
-    return conversation(join_sentences(kept) if join else kept, id)
+    return to_conversation(join_sentences(kept) if join else kept, id)

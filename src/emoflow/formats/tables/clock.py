@@ -8,7 +8,7 @@ from emoflow.core.errors import short_repr
 from emoflow.formats import times
 from emoflow.formats.document import Document
 from emoflow.formats.speech.fragments import from_milliseconds
-from emoflow.formats.tables.columns import Columns, key
+from emoflow.formats.tables.columns import Columns, column_key
 from emoflow.formats.tables.entries import Entry
 
 _SLOWEST_S_A_CHARACTER = 5
@@ -35,7 +35,7 @@ class Clock:
             columns,
             in_milliseconds=_in_milliseconds(entries, columns),
             # Under a bare "time" such numbers may as well be seconds.
-            in_day_numbers=key(columns.time) not in ("time", "ts")
+            in_day_numbers=column_key(columns.time) not in ("time", "ts")
             and all(times.from_day_number(entry.cell(columns.time)) for entry in dated()),
         )
         if clock.in_milliseconds:
@@ -65,7 +65,7 @@ class Clock:
         stamp = entry.cell(self.columns.time)
         if self.in_day_numbers and (day := times.from_day_number(stamp)):
             stamp = day.isoformat()
-        if self.columns.clock and key(self.columns.time) == "date":
+        if self.columns.clock and column_key(self.columns.time) == "date":
             # A spreadsheet's date comes with a midnight of its own.
             return f"{stamp.removesuffix('T00:00:00')} {entry.cell(self.columns.clock)}"
         return stamp

@@ -66,14 +66,14 @@ class Columns:
         )
 
 
-def key(name: object) -> str:
+def column_key(name: object) -> str:
     """A column's name without its case, spaces and punctuation."""
     return "".join(filter(str.isalnum, str(name).casefold()))
 
 
 def usual_column(jobs: str, names: Iterable[str]) -> str | None:
     """The likeliest of `names` for the first of the space-separated jobs that has one."""
-    keys = {key(name): name for name in names}
+    keys = {column_key(name): name for name in names}
     usual = (name for job in jobs.split() for name in _USUAL[job].split())
     return next((keys[name] for name in usual if name in keys), None)
 
@@ -85,8 +85,8 @@ def _named(options: ReadOptions) -> dict[str, str]:
 
 def header_score(cells: Iterable[object], options: ReadOptions) -> int:
     """How many of the cells name a known column; 0 unless one names the text."""
-    keys = {key(cell) for cell in cells if isinstance(cell, str) and ": " not in cell[:80]}
-    named = {job: key(name) for job, name in _named(options).items()}
+    keys = {column_key(cell) for cell in cells if isinstance(cell, str) and ": " not in cell[:80]}
+    named = {job: column_key(name) for job, name in _named(options).items()}
     texts = [named["text"]] if "text" in named else _USUAL["text"].split()
     return len(keys & (_ALL_USUAL | set(named.values()))) if keys.intersection(texts) else 0
 
@@ -103,11 +103,13 @@ def unique_names(cells: Sequence[object]) -> list[str]:
 
 
 def find_columns(names: Sequence[str], options: ReadOptions) -> Columns:
-    free = {key(name): name for name in reversed(names)}
+    free = {column_key(name): name for name in reversed(names)}
     chosen = {}
     for job, wanted in _named(options).items():
         column = (
-            wanted if wanted in names else next((n for n in names if key(n) == key(wanted)), None)
+            wanted
+            if wanted in names
+            else next((n for n in names if column_key(n) == column_key(wanted)), None)
         )
         if column is None:
             raise InputError(
@@ -115,13 +117,13 @@ def find_columns(names: Sequence[str], options: ReadOptions) -> Columns:
                 f" give --{job}-column one of {_listed(names)}"
             )
         chosen[job] = column
-        free.pop(key(column), None)
+        free.pop(column_key(column), None)
     for job, usual in _USUAL.items():
         if job not in chosen and (found := next((k for k in usual.split() if k in free), None)):
             chosen[job] = free.pop(found)
     if "text" not in chosen:
         raise no_text_column(names)
-    if options.text_column or key(chosen["text"]) not in THREADS.split():
+    if options.text_column or column_key(chosen["text"]) not in THREADS.split():
         chosen.pop("opening", None)
     if options.text_column is None and f"{chosen['text']} (2)" in names:
         raise InputError(

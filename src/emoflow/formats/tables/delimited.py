@@ -10,7 +10,7 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
 from emoflow.formats.document import Document
 from emoflow.formats.meetings import names
-from emoflow.formats.tables.columns import THREADS, key
+from emoflow.formats.tables.columns import THREADS, column_key
 from emoflow.formats.tables.grid import FIRST_ROWS, Grid, find_header, read_grid
 
 _SEPARATORS = ",;\t|"
@@ -28,7 +28,9 @@ def recognises(document: Document) -> bool:
     header, *body = [cells for _, cells in sample[index:]] or [[]]
     if len(header) == 1:
         # One column, unless its name is only the title of a transcript.
-        is_title = key(header[0]) in THREADS.split() or any(names.label(c[0]) for c in body[:1])
+        is_title = column_key(header[0]) in THREADS.split() or any(
+            names.label(c[0]) for c in body[:1]
+        )
         return bool(known) and index == 0 and not is_title
     # Even rows under short names are a table, though its columns may yet have to be named.
     are_names = all(len(c.split()) <= _LONGEST_NAME_WORDS and ":" not in c for c in header)

@@ -13,7 +13,7 @@ from emoflow.formats.messages import (
     role_of,
 )
 from emoflow.formats.tables.cells import as_name, as_text
-from emoflow.formats.tables.columns import Columns, key
+from emoflow.formats.tables.columns import Columns, column_key
 
 Row = tuple[str, Mapping[str, Any]]
 """A row's place in its file, and its cells by column."""
@@ -43,7 +43,7 @@ def to_entry(row: Row, columns: Columns) -> Entry:
         return as_text(value)
 
     role = cell(columns.role)
-    flag = _FLAGS.get(key(columns.role))
+    flag = _FLAGS.get(column_key(columns.role))
     if flag and role.lower() in _YES + _NO:
         role = flag if role.lower() in _YES else {AGENT: CUSTOMER, CUSTOMER: AGENT}[flag]
     used = (columns.text, columns.speaker, columns.conversation, columns.role)

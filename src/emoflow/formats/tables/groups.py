@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from emoflow.core.errors import short_repr
 from emoflow.formats.document import Document
-from emoflow.formats.tables.columns import WHOLE_TEXTS, Columns, key
+from emoflow.formats.tables.columns import WHOLE_TEXTS, Columns, column_key
 from emoflow.formats.tables.entries import Entry, Row, to_entry
 from emoflow.formats.tables.replies import thread_positions
 from emoflow.scratch import DiskCounter, DiskList
@@ -48,7 +48,7 @@ def _assigned(
             waiting.append(row)
         for index, (id, _) in sorted(enumerate(thread_positions(links)), key=lambda p: p[1][1]):
             yield id, id, waiting[index]
-    elif key(columns.text) in WHOLE_TEXTS.split() or not (
+    elif column_key(columns.text) in WHOLE_TEXTS.split() or not (
         columns.speaker or columns.role or columns.start or columns.turn
     ):
         document.findings.append("each row its own conversation (see --conversation-column)")
@@ -63,5 +63,5 @@ def _entries(
     rows: Iterable[Row], columns: Columns, document: Document
 ) -> Iterator[tuple[Entry, Row]]:
     for row in rows:
-        with document.record():
+        with document.skip_bad_record():
             yield to_entry(row, columns), row

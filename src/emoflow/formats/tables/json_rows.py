@@ -10,7 +10,7 @@ from emoflow.core.errors import InputError
 from emoflow.core.fields import expect
 from emoflow.formats.document import Document
 from emoflow.formats.tables.cells import plain
-from emoflow.formats.tables.columns import find_columns, header_score, key
+from emoflow.formats.tables.columns import column_key, find_columns, header_score
 from emoflow.formats.tables.entries import Row
 from emoflow.formats.tables.nested import list_column, read_nested
 from emoflow.formats.tables.rows import read_rows
@@ -40,7 +40,7 @@ def read_parts(parts: Iterable[Document], head: Document) -> Iterator[Conversati
     """From a file with a row a line."""
     rows: DiskList[Row] = DiskList()
     for part in parts:
-        with head.record():
+        with head.skip_bad_record():
             for place, value in part.objects():
                 rows.append((place, expect(value, dict, place)))
     return _read(rows, head)
@@ -48,8 +48,10 @@ def read_parts(parts: Iterable[Document], head: Document) -> Iterator[Conversati
 
 def _read(rows: Sequence[Row], document: Document) -> Iterator[Conversation]:
     column = list_column(rows)
-    own = {key(name) for _, row in rows for name in row if name != column} if column else set()
-    if column and key(document.options.text_column) not in own:
+    own = (
+        {column_key(name) for _, row in rows for name in row if name != column} if column else set()
+    )
+    if column and column_key(document.options.text_column) not in own:
         return read_nested(rows, column, document)
     return read_objects(rows, document)
 

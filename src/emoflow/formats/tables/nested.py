@@ -9,7 +9,7 @@ from emoflow.core.errors import short_repr
 from emoflow.core.fields import expect
 from emoflow.formats.document import Document
 from emoflow.formats.tables.cells import as_name, as_text
-from emoflow.formats.tables.columns import THREADS, Columns, find_columns, key, usual_column
+from emoflow.formats.tables.columns import THREADS, Columns, column_key, find_columns, usual_column
 from emoflow.formats.tables.entries import Row
 from emoflow.formats.tables.rows import read_rows
 
@@ -21,7 +21,12 @@ def list_column(rows: Sequence[Row]) -> str | None:
     """The name under which the rows hold their messages, if they do."""
     cells = (cell for _, row in rows for cell in row.items())
     for name, value in cells:
-        if isinstance(value, list) and value and isinstance(value[0], dict) and key(name) in _LISTS:
+        if (
+            isinstance(value, list)
+            and value
+            and isinstance(value[0], dict)
+            and column_key(name) in _LISTS
+        ):
             return name
     return None
 
@@ -58,8 +63,8 @@ def _opening(
     text = as_text(row.get(usual_column("opening text", row) or ""))
     if not text or any(as_text(message.get(columns.text)) == text for message in messages):
         return
-    fields = {key(name): value for name, value in row.items()}
-    candidates = [*_REQUESTERS, key(usual_column("speaker", row))]
+    fields = {column_key(name): value for name, value in row.items()}
+    candidates = [*_REQUESTERS, column_key(usual_column("speaker", row))]
     requesters = [name for field in candidates if (name := as_name(fields.get(field)))]
     # Comments name their authors by name or by id, and the requester must be named alike.
     authors = {as_name(message.get(columns.speaker or "")) for message in messages}

@@ -9,9 +9,9 @@ from emoflow.formats import times
 from emoflow.formats.document import Document
 from emoflow.formats.messages import (
     Message,
-    by_silence,
-    conversation,
     speaker_name,
+    split_at_silences,
+    to_conversation,
 )
 from emoflow.formats.options import ReadOptions
 from emoflow.formats.tables import threads
@@ -34,7 +34,7 @@ def read_rows(rows: Iterable[Row], columns: Columns, document: Document) -> Iter
     def groups(notes: Document) -> Iterator[tuple[str | None, list[Message]]]:
         for group in shelf.groups():
             id, entries = group[0][0], [to_entry(row, columns) for _, row in group]
-            with notes.record():
+            with notes.skip_bad_record():
                 yield id, _messages(entries, clock, notes)
 
     def tickets(notes: Document) -> Iterator[tuple[str | None, Message]]:
@@ -48,11 +48,11 @@ def read_rows(rows: Iterable[Row], columns: Columns, document: Document) -> Iter
     for id, messages in groups(document):
         for message in messages:
             message.skip = clutter(message.text)
-        with document.record():
+        with document.skip_bad_record():
             if id is None:
-                yield from by_silence(messages, document.options.gap)
+                yield from split_at_silences(messages, document.options.gap)
             else:
-                yield from conversation(messages, id)
+                yield from to_conversation(messages, id)
 
 
 def _messages(entries: list[Entry], clock: Clock, document: Document) -> list[Message]:

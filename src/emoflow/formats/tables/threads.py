@@ -9,10 +9,10 @@ from emoflow.core.errors import error_context
 from emoflow.formats import times
 from emoflow.formats.document import Document, numbered_lines
 from emoflow.formats.meetings import otter, transcript, turns
-from emoflow.formats.messages import AGENT, CUSTOMER, Message, conversation, role_of
+from emoflow.formats.messages import AGENT, CUSTOMER, Message, role_of, to_conversation
 from emoflow.formats.tables.cells import as_text
 from emoflow.formats.tables.clutter import clutter, line_breaks
-from emoflow.formats.tables.columns import THREADS, Columns, key
+from emoflow.formats.tables.columns import THREADS, Columns, column_key
 from emoflow.scratch import DiskList
 
 
@@ -28,18 +28,18 @@ def read_tickets(
         return (_turns(text, document) for text in texts)
 
     has_threads = any(
-        threads() if key(columns.text) in THREADS.split() else map(_is_dialogue, threads())
+        threads() if column_key(columns.text) in THREADS.split() else map(_is_dialogue, threads())
     )
     if has_threads:
         document.findings.append("a thread in each cell")
     stamps = (turn.stamp for thread in threads() for turn in thread if turn.stamp)
     order = times.date_order(stamps if has_threads else (), document.options.date_order)
     for id, ticket in tickets:
-        with document.record():
+        with document.skip_bad_record():
             thread = _turns(ticket.text, document) if has_threads else []
             messages, meta = _messages(ticket, thread, order, columns, document)
             with error_context(ticket.place or "a row"):
-                yield from conversation(messages, id, meta)
+                yield from to_conversation(messages, id, meta)
 
 
 def _messages(

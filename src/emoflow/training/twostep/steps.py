@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 
 from emoflow.core.answer import Answer
-from emoflow.core.conversation import Analysis, Label, analysed
+from emoflow.core.conversation import Analysis, Label, build_analysis
 from emoflow.core.counts import Counts, count, total
 from emoflow.core.emotions import LABELS
-from emoflow.core.extraction import count_answers
 from emoflow.core.metrics import answer_scores, scores, span_scores
+from emoflow.core.question_answering import count_answers
 from emoflow.training.data import Sets
 from emoflow.training.twostep import examples
 from emoflow.training.twostep.recipe import Classifier, Extractor
@@ -45,7 +45,9 @@ def classifier_objective(network: Network, settings: Classifier, sets: Sets) -> 
 
     def valid_score() -> float:
         valid = sets.valid.analyses
-        found = [analysed(a, "", starmap(Label, classify(network, a, settings)), ()) for a in valid]
+        found = [
+            build_analysis(a, "", starmap(Label, classify(network, a, settings)), ()) for a in valid
+        ]
         return scores(_counts(valid, found))["emotion_f1"]
 
     return Objective(labelled, loss, valid_score, "weighted F1")
@@ -107,7 +109,7 @@ def valid_scores(
     thresholds: Thresholds,
 ) -> dict[str, float]:
     predicted = [
-        analysed(analysis, "", starmap(Label, own), triplets(own, answers, most, thresholds))
+        build_analysis(analysis, "", starmap(Label, own), triplets(own, answers, most, thresholds))
         for analysis, own, answers in zip(gold, felt, found, strict=True)
     ]
     counts = _counts(gold, predicted)

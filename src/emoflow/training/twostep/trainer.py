@@ -10,7 +10,7 @@ import torch
 
 from emoflow.core.emotions import LABELS
 from emoflow.core.errors import InputError
-from emoflow.core.extraction import ANSWER_SCORES
+from emoflow.core.question_answering import ANSWER_SCORES
 from emoflow.models.manifest import MANIFEST_FILE
 from emoflow.storage import folder_sha256, replacing
 from emoflow.training import progress

@@ -23,7 +23,7 @@ def is_recording(head: bytes) -> bool:
     return b"\0" in head and (filetype.is_audio(head) or filetype.is_video(head))
 
 
-def refuse_unread_kinds(data: bytes) -> None:
+def refuse_unsupported(data: bytes) -> None:
     if is_recording(data[:HEAD_BYTES]):
         raise NoConversationError("this is a recording; give it to `analyze` as a file of its own")
     for start, problem in _KINDS.items():

@@ -9,7 +9,7 @@ from emoflow.core.emotions import NEUTRAL
 from emoflow.core.errors import InputError, short_repr
 from emoflow.core.failure import Failure, Result
 
-MARK = "+gold-emotions"
+GOLD_EMOTIONS_SUFFIX = "+gold-emotions"
 """Ends the model's name, so that such a result never passes for one of the whole task."""
 
 
@@ -20,7 +20,7 @@ class GivenEmotions:
 
     @property
     def name(self) -> str:
-        return self.finder.name + MARK
+        return self.finder.name + GOLD_EMOTIONS_SUFFIX
 
     def analyze(self, conversations: Iterable[Conversation]) -> Iterator[Result]:
         for result in self.finder.analyze(map(with_emotions, conversations)):
@@ -47,7 +47,7 @@ def given_label(utterance: Utterance) -> Label:
     return Label(utterance.emotion or NEUTRAL, feeling=utterance.feeling)
 
 
-def held_to(given: Conversation, analysis: Analysis) -> Analysis:
+def apply_given_labels(given: Conversation, analysis: Analysis) -> Analysis:
     """The analysis under the given labels. A cause of what is given as neutral is dropped."""
     triplets = {
         (t.emotion_id, t.cause_id): replace(t, emotion=emotion)
