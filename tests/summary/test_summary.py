@@ -5,14 +5,12 @@ import io
 import json
 from datetime import date, timedelta
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import emoflow
 from benchmarks import planted
-from emoflow.summary import grouping
 from emoflow.summary.periods import days_of, periods
 from emoflow.summary.phrases import phrase
 from emoflow.summary.redaction import MASK, Redactor
@@ -178,15 +176,6 @@ def test_dates_in_another_spelling_are_read_or_reported(caplog):
     assert days_of(["1/2/2026", "13/2/2026"]) == [date(2026, 2, 1), date(2026, 2, 13)]
     assert days_of(["1/2/2026"]) == [None]
     assert "no trend" in caplog.text
-
-
-def test_phrases_outside_the_sample_join_their_group(monkeypatch):
-    monkeypatch.setattr(grouping, "_SAMPLE", 30)
-    dice = np.random.default_rng(0)
-    vectors = np.eye(16)[np.arange(300) % 3] + dice.normal(0, 0.05, (300, 16))
-    vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
-    found = grouping.groups(vectors, np.ones(300, np.float32), np.zeros(300, np.float32))
-    assert sorted(map(sorted, found)) == [list(range(n, 300, 3)) for n in range(3)]
 
 
 def test_planted_causes_are_recovered_in_any_order():

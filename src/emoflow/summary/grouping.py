@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import fcluster, linkage
 
 from emoflow.encoder.network import Floats
 
@@ -30,9 +29,8 @@ def groups(vectors: Floats, weights: Floats, moods: Floats) -> list[Integers]:
     if count > _SAMPLE:
         chances = weights.astype(np.float64) / weights.sum(dtype=np.float64)
         sample = np.random.default_rng(0).choice(count, _SAMPLE, replace=False, p=chances)
-    tree = linkage(_distances(vectors[sample], moods[sample]), "average")
     labels = np.full(count, -1)
-    labels[sample] = fcluster(tree, _APART, "distance") - 1
+    labels[sample] = average_linkage(_distances(vectors[sample], moods[sample]), _APART)
 
     # The mean distance to a group's members is the distance to their mean.
     sizes = np.bincount(labels[sample])
@@ -51,13 +49,44 @@ def groups(vectors: Floats, weights: Floats, moods: Floats) -> list[Integers]:
     return [_by_centrality(part, vectors, weights) for part in parts if labels[part[0]] >= 0]
 
 
+def average_linkage(distances: NDArray[np.float64], limit: float) -> Integers:
+    """Each item's cluster, from 0, once all clusters within a mean distance of `limit` are joined.
+
+    This is the nearest-neighbour chain algorithm. It overwrites `distances`, a symmetric matrix.
+    SciPy gives the same clusters, but it would make the install a third larger.
+    """
+    np.fill_diagonal(distances, np.inf)
+    labels = np.arange(len(distances))
+    sizes = np.ones(len(distances))
+    # Infinite for a cluster that is finished or was joined to another, so that it is never nearest.
+    closed = np.zeros(len(distances))
+    chain: list[int] = []
+    while chain or not closed.all():
+        chain = chain or [int(closed.argmin())]
+        last = chain[-1]
+        row = distances[last] + closed
+        nearest = int(row.argmin())
+        if row[nearest] > limit:
+            # Joining other clusters cannot bring any of them closer than the nearest is now.
+            closed[chain.pop()] = np.inf
+        elif len(chain) == 1 or row[nearest] < row[chain[-2]]:
+            chain.append(nearest)
+        else:
+            dropped, kept = sorted((chain.pop(), chain.pop()))
+            total = sizes[kept] * distances[kept] + sizes[dropped] * distances[dropped]
+            sizes[kept] += sizes[dropped]
+            distances[kept] = distances[:, kept] = total / sizes[kept]
+            closed[dropped] = np.inf
+            labels[labels == dropped] = kept
+    return np.unique(labels, return_inverse=True)[1].astype(np.int64)
+
+
 def _distances(vectors: Floats, moods: Floats) -> NDArray[np.float64]:
-    """Of every pair, in SciPy's condensed order."""
-    rows = (
-        1 - vectors[n + 1 :] @ vectors[n] + _opposition(moods[n + 1 :], moods[n])
-        for n in range(len(vectors) - 1)
-    )
-    return np.concatenate(list(rows), dtype=np.float64).clip(min=0)
+    distances = np.zeros((len(vectors), len(vectors)))
+    for n in range(len(vectors) - 1):
+        row = 1 - vectors[n + 1 :] @ vectors[n] + _opposition(moods[n + 1 :], moods[n])
+        distances[n, n + 1 :] = distances[n + 1 :, n] = row.clip(min=0)
+    return distances
 
 
 def _opposition(these: Floats, those: Floats | NDArray[np.float64]) -> Floats:
