@@ -1,16 +1,20 @@
 """Parquet files."""
 
-import io
+import os
+import pickle
+import subprocess
+import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from emoflow.core import limits
 from emoflow.core.conversation import Conversation
-from emoflow.formats import archives
+from emoflow.core.errors import InputError
 from emoflow.formats.document import Document
 from emoflow.formats.logs import openai, sharegpt
 from emoflow.formats.tables import json_rows
 
-_BATCH_ROWS = 256
+_DECODER = Path(__file__).with_name("parquet_decoder.py")
 
 
 def recognises(document: Document) -> bool:
@@ -18,16 +22,18 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    import pyarrow.parquet
-
-    rows, size = [], 0
-    with archives.opening("Parquet file"):
-        for batch in pyarrow.parquet.ParquetFile(io.BytesIO(document.data)).iter_batches(
-            _BATCH_ROWS
-        ):
-            size += batch.nbytes
-            limits.check_limit(size, limits.FILE_BYTES, "bytes when unpacked")
-            rows += batch.to_pylist()
+    decoded = subprocess.run(
+        [sys.executable, "-P", _DECODER, str(limits.FILE_BYTES)],
+        input=document.data,
+        # The child finds arro3 wherever this process would.
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        capture_output=True,
+        check=False,
+    )
+    if decoded.returncode:
+        raise InputError("this Parquet file is damaged or has a password; save it again")
+    size, rows = pickle.loads(decoded.stdout)
+    limits.check_limit(size, limits.FILE_BYTES, "bytes when unpacked")
     inner = json_rows.as_document(rows, document)
     # Published chat logs come as Parquet too, with a conversation's turns in one cell.
     reader = next((log for log in (openai, sharegpt) if log.recognises(inner)), json_rows)
