@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from emoflow.core.errors import ModelError
 
 _TRAIN = ("torch", "transformers", "peft", "tomli_w")
-_MEDIA = ("av", "PIL", "pooch", "silero_vad", "sklearn", "swift_f0", "torch", "transformers")
+_MEDIA = ("av", "PIL", "silero_vad", "sklearn", "swift_f0", "torch", "transformers")
 _MODULES = {
     "train": _TRAIN,
     "llm": (*_TRAIN, "trl"),

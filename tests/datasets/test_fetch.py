@@ -1,5 +1,6 @@
 import csv
 import hashlib
+import stat
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -36,6 +37,7 @@ def test_a_file_is_downloaded_once_and_again_if_damaged(upstream, saved):
     FILE.path.write_bytes(b"damaged")
     assert fetch(FILE)
     assert FILE.path.read_bytes() == CONTENT
+    assert FILE.path.stat().st_mode & stat.S_IROTH
 
 
 @pytest.mark.parametrize(("served", "message"), [(CONTENT[:5], "checksum is wrong"), (None, "404")])

@@ -1,16 +1,12 @@
 """Download a data set's files from their pinned upstream addresses."""
 
-import http.client
 import os
-import urllib.error
-import urllib.request
+import sys
 
-from tqdm import tqdm
+import pooch
 
-from emoflow.core import limits
 from emoflow.core.errors import InputError
 from emoflow.datasets.sources import SourceFile
-from emoflow.storage import replacing, sha256
 
 _UPSTREAM = "https://raw.githubusercontent.com"
 _TIMEOUT_S = 60
@@ -18,33 +14,24 @@ _CHUNK_BYTES = 2**16
 
 
 def fetch(file: SourceFile) -> bool:
-    """Bring the file to its place, unless it is there already. True if it was downloaded.
-
-    It takes its name only once its checksum is right.
-    """
+    """Download the file unless it is already there and intact. True if it was downloaded."""
     if file.is_intact():
         return False
     url = f"{os.environ.get('EMOFLOW_DATA_MIRROR', _UPSTREAM).rstrip('/')}/{file.upstream}"
-    file.path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(file.path) as draft:
-        try:
-            with (
-                urllib.request.urlopen(url, timeout=_TIMEOUT_S) as response,
-                draft.open("wb") as out,
-                tqdm(
-                    desc=file.name, total=response.length, unit="B", unit_scale=True, disable=None
-                ) as bar,
-            ):
-                while out.tell() <= limits.FILE_BYTES and (chunk := response.read(_CHUNK_BYTES)):
-                    bar.update(out.write(chunk))
-        except (OSError, http.client.HTTPException, ValueError) as error:
-            raise InputError(
-                f"{file.name}: could not download {url} ({error}); check the connection,"
-                " or set EMOFLOW_DATA to a folder that holds the data"
-            ) from None
-        if sha256(draft) != file.sha256:
-            raise InputError(
-                f"{file.name}: {url} did not give the published file (the checksum is wrong),"
-                " so nothing was kept; try again"
-            )
+    pooch.get_logger().setLevel("ERROR")
+    download = pooch.HTTPDownloader(sys.stderr.isatty(), _CHUNK_BYTES, timeout=_TIMEOUT_S)
+    try:
+        pooch.retrieve(url, file.sha256, file.path.name, file.path.parent, downloader=download)
+    except OSError as error:
+        raise InputError(
+            f"{file.name}: could not download {url} ({error}); check the connection,"
+            " or set EMOFLOW_DATA to a folder that holds the data"
+        ) from None
+    except ValueError:
+        raise InputError(
+            f"{file.name}: {url} did not give the published file (the checksum is wrong),"
+            " so nothing was kept; try again"
+        ) from None
+    # pooch leaves a file that only its owner can read, and a data folder is often shared.
+    file.path.chmod(0o644)
     return True
