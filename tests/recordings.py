@@ -23,11 +23,13 @@ def melody(seconds):
     return np.concatenate([chord * fade / 2 for chord in chords])
 
 
-def write(path, sound=None, codec="pcm_s16le", greys=(), video_codec="mpeg4"):
+def write(path, sound=None, codec="pcm_s16le", greys=(), video_codec="mpeg4", title=None):
     """`sound` is one channel or a pair. The picture is one of `greys` a second."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(path, "w") as out:
         packets = []
+        if title:
+            out.metadata["title"] = title
         picture = out.add_stream(video_codec, rate=10, width=64, height=48) if greys else None
         if sound is not None:
             channels = np.atleast_2d(np.array(sound, "f4"))

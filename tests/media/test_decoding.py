@@ -1,3 +1,5 @@
+"""Decoding with PyAV. These tests need no PyTorch."""
+
 import io
 import tracemalloc
 
@@ -33,6 +35,16 @@ def test_each_container_is_known_by_its_content_and_keeps_time(tmp_path, ending,
     assert levels == pytest.approx([0, 0.19, 0], abs=0.02)
 
 
+@pytest.mark.parametrize(("ending", "codec"), [("wav", "pcm_s16le"), ("mkv", "flac")])
+def test_a_title_that_is_not_utf8_does_not_stop_decoding(tmp_path, saved, ending, codec):
+    clean = write(tmp_path / f"clean.{ending}", tone(1), codec, title="Cafe call")
+    content = clean.read_bytes().replace(b"Cafe call", "Café call".encode("latin-1"))
+    assert content != clean.read_bytes()
+    path = saved(content, f"latin1.{ending}")
+    assert container.contents(path) == container.contents(clean)
+    assert np.array_equal(audio.Tape(path).cut(0, 1), audio.Tape(clean).cut(0, 1))
+
+
 @pytest.fixture(scope="module")
 def ramp(tmp_path_factory):
     sound = np.linspace(0, 1, 25 * RATE, dtype="f4")
@@ -65,9 +77,10 @@ def test_memory_does_not_follow_the_length(tmp_path):
     assert peak < 300 * RATE * 4 / 4
 
 
-def test_too_long_a_recording_is_refused_before_it_is_heard(cli, ramp, monkeypatch):
+def test_too_long_a_recording_is_refused(ramp, monkeypatch):
     monkeypatch.setattr(container, "LONGEST_S", 20)
-    assert "split it into parts" in cli("convert", ramp[0]).err
+    with pytest.raises(InputError, match="split it into parts"):
+        container.contents(ramp[0])
 
 
 def test_frames_come_from_the_stretch(tmp_path):

@@ -129,6 +129,11 @@ def test_a_wrong_model_or_output_costs_no_transcription(cli, tmp_path):
     assert "check the path" in cli("convert", path, "-o", tmp_path / "absent" / "a.jsonl").err
 
 
+def test_too_long_a_recording_is_refused_before_transcription(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("emoflow.media.container.LONGEST_S", 1)
+    assert "split it into parts" in cli("convert", write(tmp_path / "long.wav", tone(2))).err
+
+
 def test_a_missing_extra_is_named(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("emoflow.extras.find_spec", lambda name: None)
     assert 'pip install ".[media]"' in cli("convert", write(tmp_path / "a.wav", tone(1))).err

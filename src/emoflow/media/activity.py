@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from emoflow.media.audio import RATE, Samples
+from emoflow.media.audio import FRAME, RATE, Samples
 
-FRAME = 512
 # The detector starts each call with no memory, so it is given this much of what came before.
 _LEAD_IN = 32 * FRAME
 # The start of a tune can pass for speech, but never as surely as a word does.

@@ -16,6 +16,8 @@ from emoflow.media import container
 log = logging.getLogger(__name__)
 
 RATE = 16_000
+FRAME = 512
+"""The number of samples that the speech detector judges at a time."""
 Samples = NDArray[np.float32]
 
 _BLOCK = 10 * RATE

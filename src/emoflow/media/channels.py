@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emoflow.media import audio
-from emoflow.media.activity import FRAME
 
 _STEP = audio.RATE // 10
 _APART_DB = 12
@@ -29,7 +28,7 @@ class Tracks:
         own = lead > np.median(lead[self.alone[1 - channel]]) + _ECHO_MARGIN_DB
         # One odd step among its neighbours is a delayed echo, or a dip between two words.
         own = np.convolve(own, np.ones(5), "same") >= 3
-        return own[np.minimum(np.arange(frames) * FRAME // _STEP, len(own) - 1)]
+        return own[np.minimum(np.arange(frames) * audio.FRAME // _STEP, len(own) - 1)]
 
 
 def two_tracks(path: Path) -> Tracks | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 from av.container import InputContainer
@@ -18,6 +18,11 @@ _OPTIONS = {
     "format_whitelist": "aac,aiff,amr,asf,au,avi,caf,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,wav",
     "protocol_whitelist": "none",
 }
+# Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it gets this option.
+# From 19 on, it accepts such a file and refuses the option.
+_TAG_OPTIONS: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.partition(".")[0]) < 19 else {}
+)
 
 
 class NoTrackError(InputError):
@@ -37,7 +42,7 @@ def opened(path: Path) -> Iterator[InputContainer]:
     try:
         with (
             path.open("rb") as file,
-            av.open(file, "r", container_options=_OPTIONS, metadata_errors="replace") as container,
+            av.open(file, "r", container_options=_OPTIONS, **_TAG_OPTIONS) as container,
         ):
             yield container
     except (av.FFmpegError, OSError) as error:
@@ -55,7 +60,7 @@ def contents(path: Path) -> Contents:
         audio = container.streams.audio
         seconds = container.duration / av.time_base if container.duration else None
         check_length(path, seconds or 0)
-        channels = audio[0].channels if audio and audio[0].codec_context else 0
+        channels = audio[0].codec_context.channels if audio and audio[0].codec_context else 0
         return Contents(seconds, len(audio), channels, moving_picture(container) is not None)
 
 

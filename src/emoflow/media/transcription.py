@@ -91,7 +91,7 @@ def _speech(path: Path, channel: int | None, tracks: channels.Tracks | None) -> 
 
 def _trimmed(word: Word, speech: Samples) -> Word:
     """Whisper counts a pause into the word beside it."""
-    step = activity.FRAME / audio.RATE
+    step = audio.FRAME / audio.RATE
     first = int(word.start_s / step)
     spoken = first + np.flatnonzero(speech[first : int(word.end_s / step) + 1] >= 0.5)
     if not len(spoken):
