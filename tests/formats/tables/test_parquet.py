@@ -80,7 +80,7 @@ def test_a_small_file_that_unpacks_past_the_limit_is_refused(parsed, monkeypatch
 
 def test_a_damaged_file_is_refused_quietly(parsed, capfd):
     """With the encoding's byte changed, arro3 aborts the process that reads it."""
-    data = as_parquet({"text": ["Hi", "Ho"]}, use_dictionary=False, data_page_version="1.0")
+    data = as_parquet({"id": [1, 2]}, use_dictionary=False, data_page_version="1.0")
     plain_page, dictionary_page = b"\x2c\x15\x04\x15\x00", b"\x2c\x15\x04\x15\x10"
     assert data.count(plain_page) == 1
     noise = random.Random(0).randbytes(100)

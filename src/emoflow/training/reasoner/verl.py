@@ -1,13 +1,13 @@
 """A recipe's GRPO stage for verl: Parquet rows, and a script with the same settings."""
 
+import io
 import json
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import pyarrow
-import pyarrow.parquet
+from arro3.io import infer_json_schema, read_json, write_parquet
 
 from emoflow.core.conversation import Analysis
 from emoflow.core.errors import InputError
@@ -31,7 +31,7 @@ def export(recipe: Recipe, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     for name, rows in (("train", train), ("valid", _rows(sets.held_out["valid"], recipe))):
         with replacing(folder / f"{name}.parquet") as draft:
-            pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), draft)
+            _write_parquet(rows, draft)
     lines = [
         shlex.quote(f"{key}={json.dumps(value, ensure_ascii=False)}")
         for key, value in settings(recipe).items()
@@ -54,6 +54,12 @@ def export(recipe: Recipe, folder: Path) -> Path:
         )
         draft.chmod(0o755)
     return folder / SCRIPT_FILE
+
+
+def _write_parquet(rows: Sequence[dict[str, Any]], path: Path) -> None:
+    lines = "\n".join(map(json.dumps, rows)).encode()
+    batches = read_json(io.BytesIO(lines), infer_json_schema(io.BytesIO(lines)))
+    write_parquet(batches, path, compression="snappy")
 
 
 def _rows(analyses: Sequence[Analysis], recipe: Recipe) -> list[dict[str, Any]]:
