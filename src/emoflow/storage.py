@@ -65,7 +65,12 @@ def replacing(path: Path) -> Iterator[Path]:
             shutil.copymode(target, draft)
         yield draft
         flush(draft)
-        draft.replace(target)
+        try:
+            draft.replace(target)
+        except PermissionError as error:
+            # Windows cannot replace a file that is open, such as a workbook in Excel.
+            reason = f"{error.strerror}; if another program has this file open, close it"
+            raise PermissionError(error.errno, reason, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
 

@@ -70,7 +70,7 @@ def _kept_at_home() -> Iterator[None]:
     unless the home folder has a cluster's file. So it gets a home folder that has one.
     """
     with tempfile.TemporaryDirectory() as home:
-        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+        Path(home, "ray_bootstrap_config.yaml").write_bytes(b"{}")
         changed = {
             "RAY_USAGE_STATS_ENABLED": "0",
             "HOME": home,

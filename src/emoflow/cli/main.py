@@ -63,14 +63,15 @@ class _OneLine(logging.Formatter):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # The same bytes as in a file. Windows would end each line of a CSV with two returns.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     arguments = _parser().parse_args(argv)
     handler = _AboveBars()
     handler.addFilter(notes.divert)
     handler.setFormatter(_OneLine())
     log.handlers = [handler]
     log.setLevel(logging.INFO)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # As an exception, so that a stopped run removes its unfinished files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     return _status(arguments)

@@ -26,11 +26,12 @@ class Progress(ProgressCallback):  # type: ignore[misc]
         super().on_train_begin(args, state, control)
         if state.is_world_process_zero:
             # A resumed run forgets the updates that came after its checkpoint.
-            self._file.write_text("".join(json.dumps(entry) + "\n" for entry in state.log_history))
+            lines = (json.dumps(entry) + "\n" for entry in state.log_history)
+            self._file.write_text("".join(lines), encoding="utf-8")
 
     def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **_: Any) -> None:
         if state.is_world_process_zero and "loss" in logs:
-            with self._file.open("a") as out:
+            with self._file.open("a", encoding="utf-8") as out:
                 out.write(json.dumps(state.log_history[-1]) + "\n")
             if self.training_bar:
                 key = "reward" if "reward" in logs else "loss"
@@ -53,11 +54,11 @@ def last_checkpoint(checkpoints: Path, run: str) -> Path | None:
 def mark(checkpoints: Path, run: str) -> None:
     checkpoints.mkdir(parents=True, exist_ok=True)
     with replacing(checkpoints / _RUN_FILE) as draft:
-        draft.write_text(run)
+        draft.write_text(run, encoding="utf-8")
 
 
 def is_marked(folder: Path, run: str) -> bool:
-    return (folder / _RUN_FILE).exists() and (folder / _RUN_FILE).read_text() == run
+    return (folder / _RUN_FILE).exists() and (folder / _RUN_FILE).read_text(encoding="utf-8") == run
 
 
 def _is_whole(state: Path) -> bool:

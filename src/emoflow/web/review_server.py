@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+import sys
 from collections.abc import Callable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -28,6 +29,9 @@ _Answer = tuple[HTTPStatus, Any]
 
 
 class ReviewServer(ThreadingHTTPServer):
+    # On Windows, this option lets a second server take a port that is in use.
+    allow_reuse_address = sys.platform != "win32"
+
     def __init__(self, store: Store, port: int = 0) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
         self.store, self.page, self.queue = store, review_html(), queue(store.records)

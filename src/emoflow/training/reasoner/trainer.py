@@ -66,7 +66,7 @@ def train(recipe: Recipe, sets: Sets, folder: Path) -> dict[str, Any] | None:
     result |= {"reward_by_epoch": reward_by_epoch(folder)} if has_grpo else {}
     result |= {"quoted_from_the_paper": recipe.paper} if recipe.paper else {}
     with replacing(folder / SCORES_FILE) as draft:
-        draft.write_text(json.dumps(result, indent=2) + "\n")
+        draft.write_text(json.dumps(result, indent=2) + "\n", encoding="utf-8")
     return result
 
 

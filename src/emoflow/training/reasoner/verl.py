@@ -51,6 +51,7 @@ def export(recipe: Recipe, folder: Path) -> Path:
             "# Every node needs emoflow and verl. Arguments such as trainer.nnodes=2 go to it.\n"
             f'here=$(cd "$(dirname "$0")" && pwd)\n{command}\n',
             encoding="utf-8",
+            newline="\n",
         )
         draft.chmod(0o755)
     return folder / SCRIPT_FILE
