@@ -61,6 +61,20 @@ def test_an_epoch_draws_a_share_of_a_named_split(tiny_recipe, vocabulary):
     assert 15 < sum(map(len, batches)) - len(LESSONS) < 45
 
 
+def test_a_set_within_a_split_can_have_its_own_shares(tiny_recipe, vocabulary):
+    calm = {"utterances": [{"text": "At three."}], "triplets": [], "meta": {"set": "calls"}}
+    lessons = Lessons(
+        [LESSONS[0], *[gold_lesson(emoflow.from_record(calm), SEVEN_LABELS)] * 9], [], []
+    )
+
+    def drawn(*overrides):
+        recipe = load_recipe(tiny_recipe, overrides)
+        return sum(map(len, epoch_batches(lessons, vocabulary, recipe, 1)))
+
+    assert drawn("data.shares={calls=0}") == 1
+    assert drawn("data.calm_share=0", "data.calm_shares={calls=1}") == 10
+
+
 def test_only_the_text_is_masked(vocabulary):
     example = next(examples(LESSONS[0], vocabulary, Layout()))
     window = example.window

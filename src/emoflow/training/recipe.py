@@ -34,9 +34,11 @@ class Data(Section, frozen=True, kw_only=True):
     unlabelled: str | tuple[str, ...] = ()
     """Conversations that the teacher labels. Any labels of their own are not used."""
     shares: dict[str, Share] = {}
-    """By a split's name, the share of its conversations that each epoch draws."""
+    """The share of conversations that each epoch draws, by their `meta.set` or their split."""
     calm_share: Share = 1.0
     """The share that each epoch draws of the conversations with no emotion."""
+    calm_shares: dict[str, Share] = {}
+    """Another `calm_share` for some conversations, by their `meta.set` or their split."""
     cut_short: Share = 0.0
     """The share of conversations that end at a random turn, as one that is still going on does."""
     unknown_roles: Share = 0.0

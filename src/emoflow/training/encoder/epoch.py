@@ -45,9 +45,10 @@ def epoch_batches(
 
 def _conversations(lessons: Lessons, data: Data, generator: random.Random) -> Iterator[Lesson]:
     for lesson in lessons.train + lessons.unlabelled:
-        chance = data.shares.get(lesson.analysis.source or "", 1.0)
+        split, own_set = lesson.analysis.source or "", str(lesson.analysis.meta.get("set"))
+        chance = data.shares.get(own_set, data.shares.get(split, 1.0))
         if set(lesson.analysis.emotions) == {NEUTRAL}:
-            chance *= data.calm_share
+            chance *= data.calm_shares.get(own_set, data.calm_shares.get(split, data.calm_share))
         if chance == 1 or generator.random() < chance:
             yield lesson
 
