@@ -5,13 +5,12 @@ import io
 import json
 import logging
 import re
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TextIO
 
 from emoflow.core.errors import InputError
 from emoflow.core.failure import Result
-from emoflow.report.rows import COLUMNS, to_rows
+from emoflow.report.rows import header, triplet_rows
 from emoflow.scratch import DiskList
 
 log = logging.getLogger(__name__)
@@ -25,13 +24,8 @@ _WIDE = ("cause_words", "emotion_text", "cause_text")
 
 
 def write_csv(analyses: Iterable[Result], out: TextIO) -> None:
-    """The rows wait on a shelf, since the header names the columns of them all."""
-    rows: DiskList[dict[str, Any]] = DiskList()
-    header = dict.fromkeys(COLUMNS)
-    for row in (row for analysis in analyses for row in to_rows(analysis)):
-        rows.append(row)
-        header |= dict.fromkeys(row)
-    write_table(chain([list(header)], ([row.get(key) for key in header] for row in rows)), out)
+    # The header depends on every row, so the rows wait on disk until it is known.
+    write_table(_table(DiskList(_rows(analyses))), out)
 
 
 def write_table(rows: Iterable[Iterable[Any]], out: TextIO) -> None:
@@ -48,7 +42,7 @@ def write_table(rows: Iterable[Iterable[Any]], out: TextIO) -> None:
 def write_xlsx(analyses: Iterable[Result], out: TextIO) -> None:
     import xlsxwriter
 
-    rows = _table(analyses)
+    rows = [list(map(_cell, row)) for row in _table(list(_rows(analyses)))]
     if len(rows) > _SHEET_ROWS or len(rows[0]) > _SHEET_COLUMNS:
         raise InputError(f"{len(rows):,} rows of {len(rows[0]):,} do not fit a sheet; write CSV")
     content, cut = io.BytesIO(), 0
@@ -73,11 +67,17 @@ def write_xlsx(analyses: Iterable[Result], out: TextIO) -> None:
     out.buffer.write(content.getvalue())
 
 
-def _table(analyses: Iterable[Result]) -> list[list[Any]]:
-    """The header and the rows, in values that a cell can hold."""
-    rows = to_rows(analyses)
-    header = list(rows[0] if rows else COLUMNS)
-    return [[_cell(value) for value in row] for row in (header, *(row.values() for row in rows))]
+def _rows(analyses: Iterable[Result]) -> Iterator[dict[str, Any]]:
+    for analysis in analyses:
+        yield from triplet_rows(analysis)
+
+
+def _table(rows: Sequence[dict[str, Any]]) -> Iterator[list[Any]]:
+    """The header, then each row's values in the header's order."""
+    names = header(rows)
+    yield names
+    for row in rows:
+        yield [row.get(name) for name in names]
 
 
 def _cell(value: Any) -> Any:

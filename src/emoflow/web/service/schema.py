@@ -1,10 +1,13 @@
 """What the service takes and gives, for its OpenAPI document. `core.record` does the checking."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from types import GenericAlias
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
-from emoflow.core.emotions import EMOTIONS, FEELINGS, LABELS
+from emoflow.core import schema
 from emoflow.core.errors import error_context
 from emoflow.formats.options import DATE_ORDERS, GAP, ReadOptions, parse_gap
 from emoflow.formats.registry import READERS
@@ -31,39 +34,40 @@ class Query(BaseModel):
         return ReadOptions(format=self.reader, gap=gap, **{k: getattr(self, k) for k in keys})
 
 
-class Utterance(BaseModel):
-    id: int
-    speaker: str | None
-    text: str
-    emotion: Literal[*LABELS] | None = None  # type: ignore[valid-type]
-    confidence: float | None = None
-    feeling: Literal[*FEELINGS] | None = None  # type: ignore[valid-type]
-    scores: dict[str, float] | None = Field(None, description="a share for each of the labels")
+def _model(name: str, fields: Sequence[schema.Field], **always: Any) -> type[BaseModel]:
+    """`always` gives the type of each field that the service never leaves out or null."""
+    definitions: dict[str, Any] = {}
+    for field in fields:
+        annotation = field.type.annotation
+        if field.name in always:
+            annotation = always[field.name]
+        elif field.nullable or not field.always_written:
+            annotation = annotation | None
+        default: Any = ... if field.always_written or field.name in always else None
+        # Under an alias, because pydantic has an attribute named `schema`.
+        info = Field(default, alias=field.name, description=field.description)
+        definitions[f"{field.name}_"] = (annotation, info)
+    return create_model(name, **definitions)
 
 
-class Triplet(BaseModel):
-    emotion_id: int
-    cause_id: int
-    emotion: Literal[*EMOTIONS]  # type: ignore[valid-type]
-    span: tuple[int, int] | None = Field(None, description="half-open, in code points")
-    span_text: str | None = None
-    confidence: float | None = None
+def _with_items(fields: Sequence[schema.Field], **items: Any) -> list[schema.Field]:
+    """The fields, with the named ones as lists of these models."""
+    return [
+        replace(field, type=replace(field.type, annotation=GenericAlias(list, items[field.name])))
+        if field.name in items
+        else field
+        for field in fields
+    ]
 
 
-class Record(BaseModel):
-    version: Literal[1] = Field(alias="schema")
-    id: str
-    source: str
-    model: str
-    meta: dict[str, Any]
-    utterances: list[Utterance]
-    triplets: list[Triplet] | None = None
-    flow: dict[str, Any] | None = Field(None, description="shifts, core_events and segments")
-    error: str | None = Field(None, description="why an LLM failed; then there are no triplets")
+Utterance = _model("Utterance", schema.UTTERANCE)
+Triplet = _model("Triplet", schema.TRIPLET, cause_id=int)
+_RECORD_FIELDS = _with_items(schema.RECORD, utterances=Utterance, triplets=Triplet)
+Record = _model("Record", _RECORD_FIELDS, source=str, model=str)
 
 
 class Answer(BaseModel):
-    records: list[Record]
+    records: list[Record]  # type: ignore[valid-type]
     warnings: list[str]
 
 
