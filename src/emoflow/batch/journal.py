@@ -7,13 +7,13 @@ resumed run gives what an unbroken one would, even where the input changed in be
 import hashlib
 import json
 import logging
+import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from emoflow import __version__
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
 from emoflow.core.failure import Failure, Result, as_result
@@ -22,7 +22,11 @@ from emoflow.scratch import DiskList
 
 log = logging.getLogger(__name__)
 
-VERSION = 1
+VERSION = 2
+"""Version 1 has the same table, but its runs had another default model and other model names."""
+_DEFAULT_MODEL_IN_V1 = "base-en"
+# Version 1 put emoflow's version into each digest. It stays fixed, so an upgrade loses no work.
+_DIGEST_PREFIX = "0.1.0"
 
 Work = Callable[[Iterable[Conversation], int], Iterable[Result]]
 """From the conversations that are left to do, and their number, their results in order."""
@@ -55,8 +59,9 @@ class Journal:
             (version,) = self._file.execute("PRAGMA user_version").fetchone()
             if version > VERSION:
                 raise InputError(f"{self.path} is from a later emoflow; upgrade, or delete it")
+            self._version: int = version or VERSION
             self._file.executescript(
-                f"PRAGMA user_version={VERSION};"
+                f"PRAGMA user_version={self._version};"
                 "CREATE TABLE IF NOT EXISTS records (digest UNIQUE, is_final, record)"
             )
         except sqlite3.DatabaseError as error:
@@ -69,14 +74,20 @@ class Journal:
     @cached_property
     def _rows(self) -> sqlite3.Connection:
         """A stopped run's work is dropped only now, so that a mistaken call costs none of it."""
-        if not self._resume and self._file.execute("DELETE FROM records").rowcount:
+        if self._resume:
+            return self._file
+        if self._file.execute("DELETE FROM records").rowcount:
             log.warning("starting anew; --resume would have gone on from the run that was stopped")
+        self._file.execute(f"PRAGMA user_version={VERSION}")
         return self._file
 
     def results(
         self, conversations: DiskList[Conversation], model: str, work: Work
     ) -> Iterator[Result]:
         """All of the work is done now. A failure of an earlier run is tried again."""
+        if self._resume and self._version == 1:
+            model = _name_in_v1(model)
+            self._check_same_model(model)
         digests = DiskList(_digest(model, json.dumps(to_record(c))) for c in conversations)
         left = DiskList(n for n, digest in enumerate(digests) if not self._has(digest))
         if len(left) < len(digests):
@@ -85,6 +96,23 @@ class Journal:
         for result, position in zip(results, left, strict=True):
             self._put(digests[position], result)
         return (as_result(self._get(digest)) for digest in digests)
+
+    def _check_same_model(self, model: str) -> None:
+        """After an upgrade, the same command may load another model, and would redo all work."""
+        query = "SELECT DISTINCT json_extract(record, '$.model') FROM records WHERE is_final"
+        earlier = sorted({_name_in_v1(name) for (name,) in self._file.execute(query) if name})
+        if not earlier or model in earlier:
+            return
+        default = _DEFAULT_MODEL_IN_V1
+        if any(name.startswith(f"{default}@") for name in earlier):
+            fix = f"--model {default}"
+        else:
+            fix = f"its --model (for an LLM, also --spans {default}, the default at that time)"
+        raise InputError(
+            f"{self.path} is from an earlier emoflow and holds results of {', '.join(earlier)},"
+            f" but this run uses {model}; to go on, repeat that run's flags with {fix},"
+            " or leave out --resume to start anew"
+        )
 
     def transcript(
         self, fingerprint: str, hear: Callable[[], Conversation | None]
@@ -128,5 +156,10 @@ def beside(output: Path, *, resume: bool) -> Iterator[Journal]:
         journal.close(is_finished=is_finished)
 
 
+def _name_in_v1(model: str) -> str:
+    """There, a model's name ended with its digest, and did not say which precision ran."""
+    return re.sub(r"(@[0-9a-f]{6})[^@]*$", r"\1", model)
+
+
 def _digest(*parts: str) -> bytes:
-    return hashlib.sha256(json.dumps([__version__, *parts]).encode()).digest()
+    return hashlib.sha256(json.dumps([_DIGEST_PREFIX, *parts]).encode()).digest()
