@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Every node needs emoflow and verl. Arguments such as trainer.nnodes=2 go to it.
+here=$(cd "$(dirname "$0")" && pwd)
+exec python3 -m verl.trainer.main_ppo \
+  data.train_files="'$here/train.parquet'" \
+  data.val_files="'$here/valid.parquet'" \
+  'algorithm.adv_estimator="grpo"' \
+  algorithm.use_kl_in_reward=false \
+  algorithm.filter_groups.enable=false \
+  data.train_batch_size=6 \
+  data.max_prompt_length=6144 \
+  data.max_response_length=64 \
+  data.filter_overlong_prompts=true \
+  data.seed=1 \
+  'actor_rollout_ref.model.path="tiny"' \
+  actor_rollout_ref.model.lora_rank=0 \
+  actor_rollout_ref.model.lora_alpha=32 \
+  actor_rollout_ref.actor.optim.lr=0.0002 \
+  actor_rollout_ref.actor.optim.weight_decay=0.01 \
+  actor_rollout_ref.actor.ppo_mini_batch_size=2 \
+  actor_rollout_ref.actor.ppo_micro_batch_size_per_gpu=16 \
+  actor_rollout_ref.actor.clip_ratio_low=0.2 \
+  actor_rollout_ref.actor.clip_ratio_high=0.28 \
+  'actor_rollout_ref.actor.loss_agg_mode="seq-mean-token-mean"' \
+  actor_rollout_ref.actor.use_kl_loss=false \
+  actor_rollout_ref.actor.kl_loss_coef=0.0 \
+  'actor_rollout_ref.rollout.name="vllm"' \
+  actor_rollout_ref.rollout.n=8 \
+  actor_rollout_ref.rollout.temperature=0.7 \
+  actor_rollout_ref.rollout.log_prob_micro_batch_size_per_gpu=16 \
+  actor_rollout_ref.ref.log_prob_micro_batch_size_per_gpu=16 \
+  'reward.custom_reward_function.path="pkg://emoflow"' \
+  'reward.custom_reward_function.name="compute_score"' \
+  'trainer.project_name="emoflow"' \
+  'trainer.experiment_name="smoke-grpo"' \
+  trainer.total_epochs=3 \
+  trainer.save_freq=6 \
+  'trainer.logger=["console"]' \
+  "$@"
