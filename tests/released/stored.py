@@ -15,6 +15,7 @@ RUNS = {
     "default": ["input/tickets.csv", "input/labelled.jsonl"],
     "encoder": ["input/tickets.csv", "input/labelled.jsonl", "--model", "models/encoder"],
     "recording": [RECORDING, "input/labelled.jsonl", "--model", "models/encoder"],
+    "gold": ["input/labelled.jsonl", "--model", "models/encoder", "--gold-emotions"],
     "llm": ["input/labelled.jsonl"],
 }
 

@@ -23,7 +23,9 @@ def analyze(cli):
     return lambda name, *flags: cli("analyze", *RUNS[name], "-o", f"stopped/{name}.jsonl", *flags)
 
 
-@pytest.mark.parametrize(("name", "done", "total"), [("encoder", 3, 8), ("recording", 2, 7)])
+@pytest.mark.parametrize(
+    ("name", "done", "total"), [("encoder", 3, 8), ("gold", 3, 6), ("recording", 2, 7)]
+)
 def test_the_same_command_goes_on(analyze, name, done, total):
     stored = finished(name)
     result = analyze(name, "--resume")

@@ -157,8 +157,8 @@ def beside(output: Path, *, resume: bool) -> Iterator[Journal]:
 
 
 def _name_in_v1(model: str) -> str:
-    """There, a model's name ended with its digest, and did not say which precision ran."""
-    return re.sub(r"(@[0-9a-f]{6})[^@]*$", r"\1", model)
+    """There, a model's name did not say which precision ran."""
+    return re.sub(r"(?<=@[0-9a-f]{6})\+(?:int8|bf16|fp32)", "", model)
 
 
 def _digest(*parts: str) -> bytes:
