@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from measure import Cost, analyze_command, cost, saved
 
 import emoflow
-from emoflow.twostep.manifest import ClassifierReading, ExtractorReading
+from emoflow.twostep.manifest import ClassifierLayout, ExtractorLayout
 
 DOCS = Path(__file__).parents[1] / "docs"
 GOLD = "ecf:test"
@@ -67,7 +67,7 @@ def as_published(model: Path, folder: Path) -> Path:
     """The same weights, reading as much text as the paper's do."""
     copy = shutil.copytree(model, folder / "published")
     manifest = json.loads((copy / "manifest.json").read_text())
-    manifest |= {"classifier": ClassifierReading(), "extractor": ExtractorReading()}
+    manifest |= {"classifier": ClassifierLayout(), "extractor": ExtractorLayout()}
     (copy / "manifest.json").write_bytes(msgspec.json.encode(manifest))
     return copy
 
@@ -148,7 +148,7 @@ def main(folder: Path, twostep: Path, reasoner: Path, predictions: Path) -> None
         scores[name] = emoflow.evaluate(GOLD, folder / "out.jsonl")
         print(name, runs[name], json.dumps(scores[name]), flush=True)
     published = ("--model", as_published(twostep, folder))
-    runs["two-step, reading as published"] = timed(folder, conversations[::EVERY], *published)
+    runs["two-step, layout as published"] = timed(folder, conversations[::EVERY], *published)
     scores |= {name: emoflow.evaluate(GOLD, predictions / file) for name, file in RELEASED.items()}
 
     page = (DOCS / "results.md").read_text()

@@ -7,7 +7,7 @@ from msgspec import UNSET
 from emoflow import from_record
 from emoflow.encoder.manifest import Layout, Thresholds
 from emoflow.encoder.model import EncoderModel
-from emoflow.encoder.network import Links, Reading
+from emoflow.encoder.network import EncoderOutput, PairScores
 
 FILLER = "The form asks for a name and a date. " * 30
 
@@ -15,7 +15,7 @@ FILLER = "The form asks for a name and a date. " * 30
 class Scripted:
     """A piece that says `furious` is angry, because of any piece that says `flooded`."""
 
-    def read(self, window):
+    def encode(self, window):
         def says(word):
             texts = (p.utterance.text[p.offsets[0, 0] : p.offsets[-1, 1]] for p in window.pieces)
             return np.array([[word in text] for text in texts], dtype=np.float32)
@@ -27,16 +27,16 @@ class Scripted:
         for index, piece in enumerate(window.pieces):
             tokens = [piece.utterance.text[start:end] for start, end in piece.offsets]
             keys[window.text_tokens(index)] = [[t == "cellar", t == "flooded"] for t in tokens]
-        return Reading(emotions, says("furious"), says("flooded"), keys)
+        return EncoderOutput(emotions, says("furious"), says("flooded"), keys)
 
-    def link(self, as_emotion, as_cause, relations):
-        return Links(as_cause[:, 0], np.ones((len(as_cause), 2), dtype=np.float32))
+    def score_pairs(self, as_emotion, as_cause, relations):
+        return PairScores(as_cause[:, 0], np.ones((len(as_cause), 2), dtype=np.float32))
 
 
 @pytest.fixture
 def analyze(model):
-    def run(texts, threshold=0.3, for_turns=UNSET, **factors):
-        thresholds = Thresholds(threshold, factors, for_turns)
+    def run(texts, threshold=0.3, choose_for_turns=UNSET, **factors):
+        thresholds = Thresholds(threshold, factors, choose_for_turns)
         scripted = EncoderModel("scripted", model.vocabulary, Scripted(), Layout(), thresholds, 2)
         (analysis,) = scripted.analyze([from_record({"utterances": [{"text": t} for t in texts]})])
         return analysis
@@ -84,13 +84,13 @@ def test_an_emotions_factor_moves_its_own_threshold(analyze, threshold, factors,
 
 
 @pytest.mark.parametrize(
-    ("text", "for_turns", "label"),
+    ("text", "choose_for_turns", "label"),
     [("furious", 0.35, "anger"), ("cellar flooded, furious", 0.45, "neutral")],
 )
 def test_a_threshold_for_turns_decides_the_label_whatever_the_causes(
-    analyze, text, for_turns, label
+    analyze, text, choose_for_turns, label
 ):
-    analysis = analyze([text], for_turns=for_turns)
+    analysis = analyze([text], choose_for_turns=choose_for_turns)
     assert (analysis.emotions, analysis.triplets) == ((label,), ())
 
 

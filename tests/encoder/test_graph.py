@@ -7,7 +7,7 @@ from safetensors.torch import load_file
 
 from emoflow import read
 from emoflow.encoder import base
-from emoflow.encoder.cache import prepared
+from emoflow.encoder.cache import cached_graphs
 from emoflow.encoder.manifest import WEIGHTS_FILE, ModelFolder
 from emoflow.encoder.network import relation_count
 from emoflow.encoder.runtime import OnnxNetwork
@@ -27,7 +27,7 @@ def reference(folder):
     recipe = load_recipe(folder.path / "recipe.toml")
     found = base.locate(folder.manifest.base)
     network = TorchNetwork(found, recipe.model, recipe.layout, torch.float32)
-    network.assign(load_file(folder.path / WEIGHTS_FILE))
+    network.load_weights(load_file(folder.path / WEIGHTS_FILE))
     return network.eval()
 
 
@@ -39,20 +39,20 @@ def some_windows(model):
 
 
 def test_the_unquantised_graphs_equal_pytorch(folder, reference, some_windows):
-    network = OnnxNetwork(prepared(folder, "fp32"))
+    network = OnnxNetwork(cached_graphs(folder, "fp32"))
     relations = np.arange(relation_count(folder.manifest.layout))
     for window in some_windows:
-        expected = reference.read(window)
+        expected = reference.encode(window)
         causes = expected.as_cause[relations % len(window.pieces)]
         pairs = (expected.as_emotion[:1], causes, relations)
-        ours = (*network.read(window), *network.link(*pairs))
-        for found, right in zip(ours, (*expected, *reference.link(*pairs)), strict=True):
+        ours = (*network.encode(window), *network.score_pairs(*pairs))
+        for found, right in zip(ours, (*expected, *reference.score_pairs(*pairs)), strict=True):
             np.testing.assert_allclose(found, right, atol=1e-3)
 
 
 def test_int8_stays_close_to_pytorch(model, reference, some_windows):
     found, right = (
-        np.concatenate([network.read(window).emotions for window in some_windows])
+        np.concatenate([network.encode(window).emotions for window in some_windows])
         for network in (model.network, reference)
     )
     assert np.abs(found - right).max(axis=1).mean() < 0.08

@@ -42,7 +42,7 @@ def test_speakers_names_change_nothing(model):
     assert renamed.triplets == next(model.analyze([parcel])).triplets
 
 
-def test_the_end_of_a_long_utterance_is_heard(model):
+def test_an_emotion_at_the_end_of_a_long_utterance_is_found(model):
     calm = "The report lists the deliveries for each region by week. " * 460
     outburst = "You lost my order again! I am so sick of your lies, damn it! How dare you!"
     analysis = emoflow.analyze([("Ana", calm + outburst)], model=model)

@@ -119,7 +119,7 @@ def test_an_offered_accelerator_gets_the_unquantised_graph(tiny_model, cache, mo
 
 @pytest.mark.filterwarnings("ignore:Specified provider")
 @pytest.mark.skipif(onnxruntime.get_device() != "CPU", reason="needs a machine with no GPU")
-def test_a_gpu_that_cannot_start_leaves_int8(tiny_model, cache, monkeypatch, caplog):
+def test_a_gpu_that_cannot_start_falls_back_to_int8(tiny_model, cache, monkeypatch, caplog):
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider"])
     results = [
         list(emoflow.load(tiny_model, device=device).analyze(emoflow.read(PARCEL)))

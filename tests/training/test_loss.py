@@ -7,7 +7,7 @@ from emoflow.encoder.pieces import Vocabulary
 from emoflow.models.labels import FEELING_LABELS
 from emoflow.training.encoder.examples import examples
 from emoflow.training.encoder.loss import Objective, _emotion_loss
-from emoflow.training.encoder.targets import gold_lesson
+from emoflow.training.encoder.targets import with_gold_targets
 from emoflow.training.recipe import load_recipe
 
 NAMES = FEELING_LABELS.names
@@ -21,13 +21,13 @@ def pushed(tiny_recipe):
 
     def run(turn, leaning=None):
         analysis = emoflow.from_record({"utterances": [turn], "triplets": []})
-        lesson = gold_lesson(analysis, FEELING_LABELS)
-        (example,) = examples(lesson, vocabulary, Layout(piece_tokens=16))
+        item = with_gold_targets(analysis, FEELING_LABELS)
+        (example,) = examples(item, vocabulary, Layout(piece_tokens=16))
         logits = torch.zeros(1, len(example.window.pieces), len(NAMES))
         if leaning:
             logits[0, leaning[0], NAMES.index(leaning[1])] = 1
         logits.requires_grad_()
-        _emotion_loss(logits, [example], Objective.of(recipe, [lesson]))[0].backward()
+        _emotion_loss(logits, [example], Objective.of(recipe, [item]))[0].backward()
         return [{NAMES[i] for i in (row < 0).nonzero()[:, 0]} for row in logits.grad[0]]
 
     return run

@@ -8,7 +8,7 @@ from emoflow.encoder.pieces import Vocabulary
 from emoflow.models.labels import SEVEN_LABELS
 from emoflow.training.encoder.examples import examples
 from emoflow.training.encoder.policy import policy_loss
-from emoflow.training.encoder.targets import gold_lesson
+from emoflow.training.encoder.targets import with_gold_targets
 from emoflow.training.encoder.trainer import train
 from emoflow.training.recipe import Rewards, load_recipe
 
@@ -28,7 +28,7 @@ GOLD = emoflow.from_record(
 def learnt(tiny_recipe):
     """The labels and causes that free logits settle on under the rewards alone."""
     vocabulary = Vocabulary(tiny_recipe.parent / "base" / "tokenizer.json")
-    (example,) = examples(gold_lesson(GOLD, SEVEN_LABELS), vocabulary, Layout())
+    (example,) = examples(with_gold_targets(GOLD, SEVEN_LABELS), vocabulary, Layout())
 
     def run(settings):
         torch.manual_seed(0)
@@ -42,7 +42,9 @@ def learnt(tiny_recipe):
         labels = [LABELS[index] for index in emotions.argmax(1)]
         kept = (pair for pair, logit in zip(example.candidates, causes, strict=True) if logit > 0)
         return [
-            (p.felt + 1, p.cause + 1, labels[p.felt]) for p in kept if labels[p.felt] != "neutral"
+            (p.emotional + 1, p.cause + 1, labels[p.emotional])
+            for p in kept
+            if labels[p.emotional] != "neutral"
         ]
 
     return run

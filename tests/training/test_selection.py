@@ -2,8 +2,8 @@ import pytest
 
 import emoflow
 from emoflow.encoder.windows import windows
-from emoflow.training.encoder.readings import Readings
-from emoflow.training.encoder.selection import for_triplets, for_turns
+from emoflow.training.encoder.outputs import ConversationOutputs
+from emoflow.training.encoder.selection import choose_for_triplets, choose_for_turns
 from tests.paths import LABELLED
 
 
@@ -12,10 +12,10 @@ def tiny(tiny_model):
     return emoflow.load(tiny_model)
 
 
-def readings(model, analyses):
+def outputs(model, analyses):
     each = (windows(analysis.utterances, model.vocabulary, model.layout) for analysis in analyses)
     return [
-        Readings(analysis, [(window, model.network.read(window)) for window in own])
+        ConversationOutputs(analysis, [(window, model.network.encode(window)) for window in own])
         for analysis, own in zip(analyses, each, strict=True)
     ]
 
@@ -24,7 +24,7 @@ def test_an_emotion_that_the_model_gets_wrong_has_a_lower_threshold(tiny, saved)
     valid = list(emoflow.read(saved(LABELLED.read_text().replace('"anger"', '"disgust"'))))
 
     def factors(gold):
-        return for_triplets(tiny, gold, readings(tiny, gold), factors=True)[0].factors
+        return choose_for_triplets(tiny, gold, outputs(tiny, gold), factors=True)[0].factors
 
     often = factors(valid * 20)
     assert often["disgust"] < 0.8 < 1 < often["joy"]
@@ -33,7 +33,9 @@ def test_an_emotion_that_the_model_gets_wrong_has_a_lower_threshold(tiny, saved)
 
 def test_a_limit_on_false_alarms_raises_the_threshold_and_holds(data, model):
     valid = [a for a in emoflow.read("talk:valid") if a.meta["set"] == "twitter-care"][:60]
-    read = readings(model, valid)
-    (loose, free), (strict, held) = (for_turns(model, valid, read, most) for most in (1.0, 0.04))
+    read = outputs(model, valid)
+    (loose, free), (strict, held) = (
+        choose_for_turns(model, valid, read, most) for most in (1.0, 0.04)
+    )
     assert strict.emotion > loose.emotion
     assert held["false_alarms"] <= 4 < free["false_alarms"]

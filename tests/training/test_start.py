@@ -5,7 +5,7 @@ import pytest
 import emoflow
 from emoflow.encoder.manifest import ModelFolder
 from emoflow.training.recipe import load_recipe
-from emoflow.training.start import continued
+from emoflow.training.start import inherit_from
 from tests.paths import LABELLED, ROOT
 
 FINETUNE = ROOT / "recipes" / "finetune.toml"
@@ -20,7 +20,7 @@ def finetune(cli, tmp_path):
     return run
 
 
-def test_the_default_model_goes_on_and_keeps_its_feelings(finetune, model, tmp_path):
+def test_fine_tuning_the_default_model_keeps_its_feelings(finetune, model, tmp_path):
     result = finetune(f"data.train={LABELLED}", "train.epochs=1", "terms=for our team")
     test = json.loads(result.out)["test"]
     assert test["conversations"] == 1
@@ -33,7 +33,7 @@ def test_the_default_model_goes_on_and_keeps_its_feelings(finetune, model, tmp_p
 
 def test_research_terms_pass_on_to_a_model_that_starts_from_them():
     recipe = load_recipe(FINETUNE, ["terms=for our team"])
-    terms = continued(recipe, ModelFolder.find("base-en")).terms
+    terms = inherit_from(recipe, ModelFolder.find("base-en")).terms
     assert terms.startswith("for research use only")
     assert terms.endswith("; and for our team")
 

@@ -7,7 +7,7 @@ import emoflow
 from emoflow.core.emotions import LABELS
 from emoflow.encoder.manifest import ModelFolder
 from emoflow.models.labels import SEVEN_LABELS
-from emoflow.training.encoder.targets import gold_lesson
+from emoflow.training.encoder.targets import with_gold_targets
 from emoflow.training.encoder.teacher import TrainedTeacher
 from emoflow.training.encoder.trainer import train
 from emoflow.training.recipe import Data, Teacher, load_recipe
@@ -31,7 +31,7 @@ def taught(tiny_recipe):
     return recipe
 
 
-LESSONS = [gold_lesson(analysis, SEVEN_LABELS) for analysis in ANALYSES]
+ITEMS = [with_gold_targets(analysis, SEVEN_LABELS) for analysis in ANALYSES]
 
 
 def teacher_of(folder, **settings):
@@ -40,19 +40,19 @@ def teacher_of(folder, **settings):
     return TrainedTeacher(ModelFolder.open(folder), own)
 
 
-def taught_targets(lessons):
-    return np.concatenate([lesson.targets.taught for lesson in lessons])
+def taught_targets(items):
+    return np.concatenate([item.targets.from_teacher for item in items])
 
 
 def test_targets_hold_the_teachers_share_of_its_probabilities(tiny_model):
     said = [u for a in emoflow.load(tiny_model).analyze(ANALYSES) for u in a.utterances]
-    own = taught_targets(teacher_of(tiny_model, weight=1).softened(LESSONS))
+    own = taught_targets(teacher_of(tiny_model, weight=1).soften(ITEMS))
     given = [row[LABELS.index(u.emotion)] for row, u in zip(own, said, strict=True)]
     # The analysis ran in int8, and the teacher in PyTorch.
     assert np.median(np.abs(np.subtract(given, [u.confidence for u in said]))) < 0.01
 
     flat = own**0.25 / (own**0.25).sum(1, keepdims=True)
-    mixed = taught_targets(teacher_of(tiny_model, weight=0.3, temperature=4).softened(LESSONS))
+    mixed = taught_targets(teacher_of(tiny_model, weight=0.3, temperature=4).soften(ITEMS))
     np.testing.assert_allclose(mixed, 0.3 * flat, atol=0.01)
 
 
@@ -61,10 +61,10 @@ def test_the_teacher_alone_labels_unlabelled_talk(tiny_model):
         emoflow.from_record({"utterances": [{"speaker": u.speaker, "text": u.text} for u in turns]})
         for turns in (analysis.utterances for analysis in ANALYSES)
     ]
-    lessons = teacher_of(tiny_model, weight=0.3).labelled(bare)
-    assert [lesson.analysis.emotions for lesson in lessons] == [a.emotions for a in ANALYSES]
-    assert all(triplet.span for lesson in lessons for triplet in lesson.analysis.triplets)
-    np.testing.assert_allclose(taught_targets(lessons).sum(1), 1, atol=1e-5)
+    items = teacher_of(tiny_model, weight=0.3).label(bare)
+    assert [item.analysis.emotions for item in items] == [a.emotions for a in ANALYSES]
+    assert all(triplet.span for item in items for triplet in item.analysis.triplets)
+    np.testing.assert_allclose(taught_targets(items).sum(1), 1, atol=1e-5)
 
 
 def test_unlabelled_talk_reaches_the_weights_and_the_manifest(taught, tmp_path):
@@ -89,7 +89,7 @@ def test_one_run_trains_the_teacher_and_learns_from_it(taught, tmp_path):
     assert train(taught(), tmp_path / "again") == student
 
 
-def test_other_training_data_leaves_the_teachers_data_behind(taught, tmp_path, caplog):
+def test_other_training_data_drops_the_teacher(taught, tmp_path, caplog):
     mine = shutil.copy(LABELLED, tmp_path / "mine.jsonl")
     assert train(taught(f"data.train={mine}"), tmp_path / "out").taught_by is None
     assert "training with no teacher" in caplog.text

@@ -62,7 +62,9 @@ def test_a_resumed_run_equals_an_unbroken_one(
     assert not (tmp_path / "checkpoint.safetensors").exists()
 
 
-def test_the_mean_of_the_last_weights_stands_for_selection(tiny_recipe, tmp_path, monkeypatch):
+def test_the_mean_of_the_last_weights_is_a_candidate_for_selection(
+    tiny_recipe, tmp_path, monkeypatch
+):
     after_step, validated = [], {}
     step, validate = loop._step, loop._validate
 

@@ -10,8 +10,8 @@ from emoflow.core.spans import Span
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.training.twostep import examples
 from emoflow.twostep.answers import Answers, Cause, answers
-from emoflow.twostep.inputs import Tokens
-from emoflow.twostep.manifest import ClassifierReading, ExtractorReading, Thresholds
+from emoflow.twostep.inputs import ConversationTokens
+from emoflow.twostep.manifest import ClassifierLayout, ExtractorLayout, Thresholds
 
 WORDS = st.lists(st.sampled_from(["late", "parcel", "naïve", "不", "don't", "3.50"]), max_size=6)
 
@@ -41,26 +41,26 @@ def test_a_gold_span_survives_the_windows(vocabulary, turns, data):
     span = data.draw(st.sampled_from(emoflow.core.spans.words(texts[cause - 1])))
     triplet = {"emotion_id": len(texts), "cause_id": cause, "emotion": "anger", "span": [*span]}
     gold = conversation(texts, triplets=[triplet])
-    reading = ExtractorReading(max_tokens=96, reach_tokens=5000)
-    windows = list(examples.for_extractor([gold], vocabulary, reading))
+    layout = ExtractorLayout(max_tokens=96, reach_tokens=5000)
+    windows = list(examples.for_extractor([gold], vocabulary, layout))
     assert all(len(w.pair.first) + len(w.pair.second) <= 96 - 4 for w in windows)
-    best = answers(Tokens(gold, vocabulary), map(certain, windows)).causes[0]
+    best = answers(ConversationTokens(gold, vocabulary), map(certain, windows)).causes[0]
     assert (best.utterance_id, best.span) == (cause, span)
 
 
 def test_what_each_setting_lets_a_step_read(vocabulary):
-    tokens = Tokens(conversation(["the parcel is late"] * 200), vocabulary)
-    own = tokens.places[100]
+    tokens = ConversationTokens(conversation(["the parcel is late"] * 200), vocabulary)
+    own = tokens.token_ranges[100]
 
     def read(**settings):
-        pairs = list(tokens.for_extractor(100, "anger", ExtractorReading(**settings)))
+        pairs = list(tokens.for_extractor(100, "anger", ExtractorLayout(**settings)))
         return pairs[0].start, pairs[-1].start + len(pairs[-1].second)
 
     assert read(reach_tokens=10**6) == (0, len(tokens.ids))
     assert read(context="past", reach_tokens=10**6) == (0, own.stop)
     assert read(reach_tokens=20) == (own.start - 20, own.stop + 20)
-    assert tokens.for_classifier(100, ClassifierReading(context=False)).second == []
-    pair = tokens.for_classifier(100, ClassifierReading())
+    assert tokens.for_classifier(100, ClassifierLayout(context=False)).second == []
+    pair = tokens.for_classifier(100, ClassifierLayout())
     assert len(pair.first) + len(pair.second) == 512 - 4
     assert pair.start < own.start < own.stop < pair.start + len(pair.second)
 
@@ -68,8 +68,8 @@ def test_what_each_setting_lets_a_step_read(vocabulary):
 def test_an_emotion_with_no_cause_is_learnt_only_with_that_option(vocabulary):
     record = {"utterances": [{"text": "late again", "emotion": "anger"}], "triplets": []}
     gold = [emoflow.from_record(record)]
-    assert list(examples.for_extractor(gold, vocabulary, ExtractorReading())) == []
-    (example,) = examples.for_extractor(gold, vocabulary, ExtractorReading(no_cause=True))
+    assert list(examples.for_extractor(gold, vocabulary, ExtractorLayout())) == []
+    (example,) = examples.for_extractor(gold, vocabulary, ExtractorLayout(no_cause=True))
     assert example.answers == [examples.NO_ANSWER]
 
 
@@ -82,13 +82,13 @@ def test_an_emotion_with_no_cause_is_learnt_only_with_that_option(vocabulary):
         (3, Thresholds(no_cause=0.1), []),
     ],
 )
-def test_several_causes_or_none(most, thresholds, expected):
+def test_several_causes_or_none(max_causes, thresholds, expected):
     causes = [Cause(id, Span(0, 1), p) for id, p in ((1, 0.4), (2, 0.1), (3, 0.3))]
-    assert [c.utterance_id for c in Answers(causes, 0.2).chosen(most, thresholds)] == expected
+    assert [c.utterance_id for c in Answers(causes, 0.2).choose(max_causes, thresholds)] == expected
 
 
 def test_the_question_that_trained_folders_expect(vocabulary):
-    tokens = Tokens(conversation(["late again"]), vocabulary)
-    (pair,) = tokens.for_extractor(1, "anger", ExtractorReading())
+    tokens = ConversationTokens(conversation(["late again"]), vocabulary)
+    (pair,) = tokens.for_extractor(1, "anger", ExtractorLayout())
     after = vocabulary.ids('" What is the cause of their anger?')
     assert pair.first == [*vocabulary.ids('Someone says "'), *tokens.ids, *after]

@@ -1,4 +1,4 @@
-"""Built graphs, kept so that only a model's first run needs the network or the base model."""
+"""The cache of built graphs. Only a model's first run needs the base model or a connection."""
 
 import logging
 import os
@@ -15,15 +15,15 @@ from emoflow.storage import cache_folder, flush
 
 log = logging.getLogger(__name__)
 
-READ_GRAPH = "read.onnx"
-LINK_GRAPH = "link.onnx"
+ENCODER_GRAPH = "read.onnx"
+PAIR_GRAPH = "link.onnx"
 # Raise this whenever `graph` builds something else from the same weights.
 _GRAPH_VERSION = 1
 
 Precision = Literal["int8", "fp32"]
 
 
-def prepared(model: ModelFolder, precision: Precision) -> Path:
+def cached_graphs(model: ModelFolder, precision: Precision) -> Path:
     """The folder with the model's graphs and tokenizer, built now if this is its first run."""
     folder = (
         cache_folder() / "models" / f"{model.network_digest[:16]}-{precision}-v{_GRAPH_VERSION}"

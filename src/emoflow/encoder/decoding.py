@@ -1,4 +1,4 @@
-"""From the network's readings of a conversation's windows to emotions, causes and spans."""
+"""From the network's outputs for a conversation's windows to emotions, causes and spans."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +14,14 @@ from emoflow.core.emotions import EMOTIONS, LABELS, NEGATIVE, NEUTRAL
 from emoflow.core.gold_emotions import given_label
 from emoflow.core.spans import Span, splits_word
 from emoflow.encoder.manifest import Layout, Thresholds
-from emoflow.encoder.network import Floats, Links, Network, Reading, reach, relation
+from emoflow.encoder.network import (
+    EncoderOutput,
+    Floats,
+    Network,
+    PairScores,
+    cause_range,
+    relation,
+)
 from emoflow.encoder.pieces import Piece
 from emoflow.encoder.windows import Window
 from emoflow.models.labels import LabelSet
@@ -23,7 +30,7 @@ _DIGITS = 4
 _NEGATIVE = [LABELS.index(emotion) for emotion in NEGATIVE]
 
 
-class _ReadPiece(NamedTuple):
+class _EncodedPiece(NamedTuple):
     piece: Piece
     position: int
     probabilities: Floats
@@ -35,7 +42,7 @@ class _ReadPiece(NamedTuple):
     span_keys: Floats
 
 
-class Finding(NamedTuple):
+class Prediction(NamedTuple):
     utterance_id: int
     label: Label
     triplets: list[Triplet]
@@ -48,107 +55,119 @@ class Decoder:
     thresholds: Thresholds
     labels: LabelSet
 
-    def findings(
-        self, readings: Iterable[tuple[Window, Reading]], gold_emotions: bool = False
-    ) -> Iterator[Finding]:
-        """A finding for each utterance that has text.
+    def predictions(
+        self, outputs: Iterable[tuple[Window, EncoderOutput]], gold_emotions: bool = False
+    ) -> Iterator[Prediction]:
+        """A prediction for each utterance that has text.
 
-        Pairs are scored apart from the windows, so a window's edge hides no cause. Only utterances
-        still within someone's reach are held, so memory does not grow with the conversation.
+        Pairs are scored after the windows are encoded, so a cause may lie in another window. An
+        utterance is kept only while it can still be a cause, so memory does not grow.
         """
-        held: dict[int, list[_ReadPiece]] = {}
+        kept: dict[int, list[_EncodedPiece]] = {}
         waiting: list[int] = []
 
-        def decide(id: int) -> Finding:
-            within = reach(id, self.layout)
-            for passed in [other for other in held if other < within.start]:
-                del held[passed]
-            causes = [read for other, pieces in held.items() if other in within for read in pieces]
-            return (self._explain if gold_emotions else self._decide)(held[id], causes)
+        def predict(id: int) -> Prediction:
+            within = cause_range(id, self.layout)
+            for passed in [other for other in kept if other < within.start]:
+                del kept[passed]
+            causes = [
+                encoded for other, pieces in kept.items() if other in within for encoded in pieces
+            ]
+            return (self._predict_causes if gold_emotions else self._predict)(kept[id], causes)
 
-        for id, pieces in groupby(self._read_pieces(readings), lambda r: r.piece.utterance.id):
-            held[id] = list(pieces)
+        for id, pieces in groupby(self._encoded_pieces(outputs), lambda e: e.piece.utterance.id):
+            kept[id] = list(pieces)
             waiting.append(id)
-            while waiting and reach(waiting[0], self.layout)[-1] <= id:
-                yield decide(waiting.pop(0))
-        yield from map(decide, waiting)
+            while waiting and cause_range(waiting[0], self.layout)[-1] <= id:
+                yield predict(waiting.pop(0))
+        yield from map(predict, waiting)
 
     def find_spans(
-        self, triplets: Sequence[Triplet], readings: Iterable[tuple[Window, Reading]]
+        self, triplets: Sequence[Triplet], outputs: Iterable[tuple[Window, EncoderOutput]]
     ) -> Iterator[Triplet]:
         """Another model's triplets, each with its cause's words where both utterances have text."""
         named = {id for triplet in triplets for id in (triplet.emotion_id, triplet.cause_id)}
-        held: defaultdict[int | None, list[_ReadPiece]] = defaultdict(list)
-        for read in self._read_pieces(readings):
-            if read.piece.utterance.id in named:
-                held[read.piece.utterance.id].append(read)
+        kept: defaultdict[int | None, list[_EncodedPiece]] = defaultdict(list)
+        for encoded in self._encoded_pieces(outputs):
+            if encoded.piece.utterance.id in named:
+                kept[encoded.piece.utterance.id].append(encoded)
         for triplet in triplets:
-            pieces, causes = held[triplet.emotion_id], held[triplet.cause_id]
+            pieces, causes = kept[triplet.emotion_id], kept[triplet.cause_id]
             if not pieces or not causes:
                 yield triplet
                 continue
-            links = self._links(_most(triplet.emotion, pieces), causes)
-            best = int(links.probabilities.argmax())
-            span = _span_in(causes[best], links.span_queries[best])
+            pair_scores = self._score_pairs(_piece_with_most(triplet.emotion, pieces), causes)
+            best = int(pair_scores.probabilities.argmax())
+            span = _span_in(causes[best], pair_scores.span_queries[best])
             yield replace(triplet, span=span, span_text=None)
 
-    def _read_pieces(self, readings: Iterable[tuple[Window, Reading]]) -> Iterator[_ReadPiece]:
+    def _encoded_pieces(
+        self, outputs: Iterable[tuple[Window, EncoderOutput]]
+    ) -> Iterator[_EncodedPiece]:
         position = 0
-        for window, reading in readings:
-            emotions = reading.emotions @ self.labels.to_emotions
+        for window, output in outputs:
+            emotions = output.emotions @ self.labels.to_emotions
             for index in window.scored:
-                yield _ReadPiece(
+                yield _EncodedPiece(
                     window.pieces[index],
                     position,
-                    reading.emotions[index],
+                    output.emotions[index],
                     emotions[index],
-                    reading.as_emotion[index],
-                    reading.as_cause[index],
-                    reading.span_keys[window.text_tokens(index)],
+                    output.as_emotion[index],
+                    output.as_cause[index],
+                    output.span_keys[window.text_tokens(index)],
                 )
                 position += 1
 
-    def _decide(self, pieces: Sequence[_ReadPiece], causes: Sequence[_ReadPiece]) -> Finding:
+    def _predict(
+        self, pieces: Sequence[_EncodedPiece], causes: Sequence[_EncodedPiece]
+    ) -> Prediction:
         thresholds = self.thresholds
         factors = np.array([thresholds.factor(emotion) for emotion in EMOTIONS])
         # A long message has the emotion of its most emotional piece: calm pages do not dilute it.
-        felt = max(pieces, key=lambda read: float((read.emotions[1:] / factors).max()))
-        id = felt.piece.utterance.id
-        emotion = EMOTIONS[int((felt.emotions[1:] / factors).argmax())]
-        probability = float(felt.emotions[LABELS.index(emotion)])
-        neutral = float(felt.emotions[LABELS.index(NEUTRAL)])
+        emotional = max(pieces, key=lambda encoded: float((encoded.emotions[1:] / factors).max()))
+        id = emotional.piece.utterance.id
+        emotion = EMOTIONS[int((emotional.emotions[1:] / factors).argmax())]
+        probability = float(emotional.emotions[LABELS.index(emotion)])
+        neutral = float(emotional.emotions[LABELS.index(NEUTRAL)])
         if probability >= (thresholds.emotion or thresholds.of(emotion)):
-            links = self._links(felt, causes)
-            triplets = _triplets(id, emotion, probability, causes, links, thresholds.of(emotion))
+            pair_scores = self._score_pairs(emotional, causes)
+            triplets = _triplets(
+                id, emotion, probability, causes, pair_scores, thresholds.of(emotion)
+            )
             if thresholds.emotion or triplets or probability > neutral:
-                feeling = self.labels.feeling(felt.probabilities, emotion)
-                label = Label(emotion, _rounded(probability), feeling, self._scores([felt]))
-                return Finding(id, label, triplets)
-        return Finding(id, Label(NEUTRAL, _rounded(neutral), scores=self._scores(pieces)), [])
+                feeling = self.labels.feeling(emotional.probabilities, emotion)
+                label = Label(emotion, _rounded(probability), feeling, self._scores([emotional]))
+                return Prediction(id, label, triplets)
+        return Prediction(id, Label(NEUTRAL, _rounded(neutral), scores=self._scores(pieces)), [])
 
-    def _scores(self, pieces: Sequence[_ReadPiece]) -> dict[str, float]:
-        """Those of the most upset piece."""
-        each = (read.probabilities @ self.labels.to_scores for read in pieces)
-        scores = max(each, key=lambda own: float(own[_NEGATIVE].sum()))
+    def _scores(self, pieces: Sequence[_EncodedPiece]) -> dict[str, float]:
+        """The scores of the piece in which the negative emotions are likeliest."""
+        each = (encoded.probabilities @ self.labels.to_scores for encoded in pieces)
+        scores = max(each, key=lambda row: float(row[_NEGATIVE].sum()))
         return dict(zip(LABELS, map(_rounded, scores.tolist()), strict=True))
 
-    def _explain(self, pieces: Sequence[_ReadPiece], causes: Sequence[_ReadPiece]) -> Finding:
-        """The causes of the utterance's own label. The likeliest one always stays."""
+    def _predict_causes(
+        self, pieces: Sequence[_EncodedPiece], causes: Sequence[_EncodedPiece]
+    ) -> Prediction:
+        """The causes of the emotion that the input gives. The likeliest one is always kept."""
         utterance = pieces[0].piece.utterance
         emotion, triplets = utterance.emotion or NEUTRAL, []
         if emotion != NEUTRAL:
-            links = self._links(_most(emotion, pieces), causes)
-            threshold = min(self.thresholds.triplet, _rounded(float(links.probabilities.max())))
-            triplets = _triplets(utterance.id, emotion, 1, causes, links, threshold)
-        return Finding(utterance.id, given_label(utterance), triplets)
+            pair_scores = self._score_pairs(_piece_with_most(emotion, pieces), causes)
+            threshold = min(
+                self.thresholds.triplet, _rounded(float(pair_scores.probabilities.max()))
+            )
+            triplets = _triplets(utterance.id, emotion, 1, causes, pair_scores, threshold)
+        return Prediction(utterance.id, given_label(utterance), triplets)
 
-    def _links(self, felt: _ReadPiece, causes: Sequence[_ReadPiece]) -> Links:
+    def _score_pairs(self, emotional: _EncodedPiece, causes: Sequence[_EncodedPiece]) -> PairScores:
         relations = [
-            relation(felt.piece, cause.piece, felt.position - cause.position, self.layout)
+            relation(emotional.piece, cause.piece, emotional.position - cause.position, self.layout)
             for cause in causes
         ]
-        return self.network.link(
-            felt.as_emotion[np.newaxis],
+        return self.network.score_pairs(
+            emotional.as_emotion[np.newaxis],
             np.stack([cause.as_cause for cause in causes]),
             np.array(relations, dtype=np.int64),
         )
@@ -158,24 +177,24 @@ def _rounded(probability: float) -> float:
     return round(probability, _DIGITS)
 
 
-def _most(emotion: str, pieces: Sequence[_ReadPiece]) -> _ReadPiece:
-    return max(pieces, key=lambda read: float(read.emotions[LABELS.index(emotion)]))
+def _piece_with_most(emotion: str, pieces: Sequence[_EncodedPiece]) -> _EncodedPiece:
+    return max(pieces, key=lambda encoded: float(encoded.emotions[LABELS.index(emotion)]))
 
 
 def _triplets(
     id: int,
     emotion: str,
     probability: float,
-    causes: Sequence[_ReadPiece],
-    links: Links,
+    causes: Sequence[_EncodedPiece],
+    pair_scores: PairScores,
     threshold: float,
 ) -> list[Triplet]:
     triplets = []
-    for cause_id, own in groupby(range(len(causes)), lambda i: causes[i].piece.utterance.id):
-        best = max(own, key=lambda index: float(links.probabilities[index]))
-        confidence = _rounded(probability * float(links.probabilities[best]))
+    for cause_id, group in groupby(range(len(causes)), lambda i: causes[i].piece.utterance.id):
+        best = max(group, key=lambda index: float(pair_scores.probabilities[index]))
+        confidence = _rounded(probability * float(pair_scores.probabilities[best]))
         if confidence >= threshold:
-            span = _span_in(causes[best], links.span_queries[best])
+            span = _span_in(causes[best], pair_scores.span_queries[best])
             triplets.append(
                 Triplet(
                     emotion_id=id,
@@ -188,7 +207,7 @@ def _triplets(
     return triplets
 
 
-def _span_in(cause: _ReadPiece, query: Floats) -> Span:
+def _span_in(cause: _EncodedPiece, query: Floats) -> Span:
     scores = (cause.span_keys * query).reshape(len(cause.span_keys), 2, -1).sum(axis=2)
     return best_span(cause.piece.utterance.text, cause.piece.offsets, scores)[0]
 
@@ -196,7 +215,7 @@ def _span_in(cause: _ReadPiece, query: Floats) -> Span:
 def best_span(text: str, offsets: NDArray[np.int32], scores: Floats) -> tuple[Span, float]:
     """The likeliest span that starts and ends on whole words, and its score.
 
-    Each token has a score as the start and one as the end. With no word, the span is all of them.
+    Each token has a score as the start and one as the end. With no word, all tokens are taken.
     """
     best, best_score = Span(int(offsets[0, 0]), int(offsets[-1, 1])), -np.inf
     start, start_score = 0, -np.inf

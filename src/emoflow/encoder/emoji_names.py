@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 _SKIN_TONE = re.compile(r"_(?:medium-)?(?:light|medium|dark)_skin_tone")
 
 
-def spelled_out(text: str) -> tuple[str, NDArray[np.int32]]:
+def replace_emoji_with_names(text: str) -> tuple[str, NDArray[np.int32]]:
     """The text with each emoji's name, and for each of its characters the range that it came from.
 
     A run of one emoji is named once. Skin tones are left out, so that they change no label.

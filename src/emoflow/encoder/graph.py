@@ -19,9 +19,9 @@ from safetensors.numpy import load_file
 
 from emoflow.core.conversation import Utterance
 from emoflow.encoder import base, quantisation
-from emoflow.encoder.cache import LINK_GRAPH, READ_GRAPH
+from emoflow.encoder.cache import ENCODER_GRAPH, PAIR_GRAPH
 from emoflow.encoder.manifest import WEIGHTS_FILE, ModelFolder
-from emoflow.encoder.network import Floats, Links, Reading
+from emoflow.encoder.network import EncoderOutput, Floats, PairScores
 from emoflow.encoder.onnx_builder import Graph
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.encoder.windows import windows
@@ -103,8 +103,10 @@ class _Encoder:
         if self._divisors is None:
             return [g.linear(x, *layer) for layer in layers]
         divisors = self._divisors.get(names[0], np.ones(1, dtype=np.float32))
-        evened = g.op("Mul", x, np.reciprocal(divisors))
-        return [quantisation.linear(g, evened, weight * divisors, bias) for weight, bias in layers]
+        smoothed = g.op("Mul", x, np.reciprocal(divisors))
+        return [
+            quantisation.linear(g, smoothed, weight * divisors, bias) for weight, bias in layers
+        ]
 
     def _add_and_norm(self, x: str, other: str, name: str) -> str:
         g, epsilon = self.graph, self._config["layer_norm_eps"]
@@ -120,8 +122,8 @@ def build(model: ModelFolder, base_folder: Path, out: Path, *, quantised: bool) 
     divisors = None
     if quantised:
         divisors = _calibrate(_Encoder(weights, config, {}), Vocabulary(tokenizer), model, out)
-    _write_read_graph(_Encoder(weights, config, divisors), weights, out / READ_GRAPH)
-    _write_link_graph(weights, out / LINK_GRAPH)
+    _write_encoder_graph(_Encoder(weights, config, divisors), weights, out / ENCODER_GRAPH)
+    _write_pair_graph(weights, out / PAIR_GRAPH)
 
 
 def _calibrate(
@@ -132,14 +134,14 @@ def _calibrate(
     talk = [Utterance(id=id, speaker=str(id % 2), text=text) for id, text in enumerate(_SAMPLE, 1)]
     window = next(windows(talk, vocabulary, layout))
     with TemporaryDirectory(dir=scratch) as folder:
-        path = Path(folder, READ_GRAPH)
+        path = Path(folder, ENCODER_GRAPH)
         encoder.graph.save(path, encoder.projected)
         activations = session(path).run(list(encoder.projected), {"ids": window.ids})
     divisors = map(quantisation.channel_divisors, activations)
     return dict(zip(encoder.projected, divisors, strict=True))
 
 
-def _write_read_graph(encoder: _Encoder, w: _Weights, path: Path) -> None:
+def _write_encoder_graph(encoder: _Encoder, w: _Weights, path: Path) -> None:
     g = encoder.graph
     tokens = g.op("Squeeze", encoder.output, _FIRST_AXIS)
     pieces = g.op("MatMul", g.input("pooling", TensorProto.FLOAT, ["pieces", "tokens"]), tokens)
@@ -149,21 +151,21 @@ def _write_read_graph(encoder: _Encoder, w: _Weights, path: Path) -> None:
         g.linear(pieces, *w.layer("heads.as_cause")),
         g.linear(tokens, *w.layer("heads.span_key")),
     )
-    g.save(path, dict(zip(Reading._fields, outputs, strict=True)))
+    g.save(path, dict(zip(EncoderOutput._fields, outputs, strict=True)))
 
 
-def _write_link_graph(w: _Weights, path: Path) -> None:
+def _write_pair_graph(w: _Weights, path: Path) -> None:
     g = Graph()
     table = w["heads.relation.weight"]
-    felt = g.input("as_emotion", TensorProto.FLOAT, [1, table.shape[1]])
+    emotional = g.input("as_emotion", TensorProto.FLOAT, [1, table.shape[1]])
     cause = g.input("as_cause", TensorProto.FLOAT, ["pairs", table.shape[1]])
     relation = g.op("Gather", table, g.input("relations", TensorProto.INT64, ["pairs"]))
-    product = g.linear(g.op("Mul", felt, cause), *w.layer("heads.product"))
-    pair = g.fused("Gelu", g.op("Sum", felt, cause, product, relation))
+    product = g.linear(g.op("Mul", emotional, cause), *w.layer("heads.product"))
+    pair = g.fused("Gelu", g.op("Sum", emotional, cause, product, relation))
     logits = g.op("Squeeze", g.linear(pair, *w.layer("heads.cause")), np.array([1], dtype=np.int64))
     weight, bias = w.layer("heads.span_query")
     queries = g.op("Div", g.linear(pair, weight, bias), np.array(len(bias) ** 0.5, np.float32))
-    g.save(path, dict(zip(Links._fields, (g.op("Sigmoid", logits), queries), strict=True)))
+    g.save(path, dict(zip(PairScores._fields, (g.op("Sigmoid", logits), queries), strict=True)))
 
 
 if __name__ == "__main__":

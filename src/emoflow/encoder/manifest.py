@@ -31,11 +31,11 @@ class Base(msgspec.Struct, frozen=True):
     """A Hugging Face Hub name, or the path of a folder."""
     revision: str | None
     sha256: dict[str, str]
-    """By file name."""
+    """The checksums, by file name."""
 
 
 class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """How a conversation is put before the model. It is the same in training and in use."""
+    """How a conversation is cut into windows and pieces, in training and in inference."""
 
     window_tokens: Positive = 512
     piece_tokens: Positive = 64
@@ -45,11 +45,11 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_cause_before: Count = 8
     """The farthest cause, in utterances before the emotion."""
     max_cause_after: Count = 2
-    # Unset, these two stay out of a model's digest, so older models keep their names.
+    # When unset, these two are left out of a model's digest, so older models keep their names.
     emoji_names: bool | msgspec.UnsetType = msgspec.UNSET
     """Emoji are read as their names."""
     role_tags: bool | msgspec.UnsetType = msgspec.UNSET
-    """A customer's or an agent's turn says so."""
+    """A turn starts with "customer" or "agent" where its role is known."""
 
     def __post_init__(self) -> None:
         context = self.context_before_tokens + self.context_after_tokens
@@ -63,7 +63,7 @@ class Thresholds(msgspec.Struct, frozen=True):
     """A triplet is kept where P(emotion) × P(cause) reaches this, times its emotion's factor."""
     factors: dict[str, Annotated[float, msgspec.Meta(gt=0)]] = {}
     emotion: Share | msgspec.UnsetType = msgspec.UNSET
-    """A turn has an emotion where P(emotion) reaches this. Unset, its triplets decide."""
+    """A turn has an emotion where P(emotion) reaches this. If unset, its triplets decide."""
 
     def factor(self, emotion: str) -> float:
         return self.factors.get(emotion, 1.0)
@@ -131,5 +131,5 @@ class ModelFolder:
 
     @property
     def name(self) -> str:
-        """With a digest of everything that decides the model's answers."""
+        """The name with a digest of everything that decides the model's answers."""
         return name_with_digest(self.manifest.name, self.network_digest, self.manifest.thresholds)

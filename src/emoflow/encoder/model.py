@@ -11,13 +11,13 @@ from emoflow.core.failure import Result
 from emoflow.core.gold_emotions import given_label
 from emoflow.encoder.decoding import Decoder
 from emoflow.encoder.manifest import Layout, Thresholds
-from emoflow.encoder.network import Network, Reading
+from emoflow.encoder.network import EncoderOutput, Network
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.encoder.windows import Window, windows
 from emoflow.models.labels import SEVEN_LABELS, LabelSet
 from emoflow.models.language import warn_of_other_languages
 
-_Step = Conversation | tuple[Window, Future[Reading]]
+_Step = Conversation | tuple[Window, Future[EncoderOutput]]
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class EncoderModel:
     thresholds: Thresholds
     workers: int = 1
     languages: Sequence[str] = ()
-    """Text in any other language gets a warning. With none, nothing is checked."""
+    """Text in any other language gets a warning. If empty, the language is not checked."""
     gold_emotions: bool = False
-    """Each utterance's own label stands, and only its causes are looked for."""
+    """Each utterance keeps the emotion that the input gives it, and only causes are predicted."""
     labels: LabelSet = SEVEN_LABELS
 
     @property
@@ -41,15 +41,15 @@ class EncoderModel:
     def analyze(self, conversations: Iterable[Conversation]) -> Iterator[Analysis]:
         """One analysis a conversation, in order.
 
-        Windows run side by side but never in one batch: int8 scales are taken over a call's whole
+        Windows run in parallel but never in one batch: int8 scales are taken over a call's whole
         input, so in a batch one conversation would change another's result.
         """
         pool = ThreadPoolExecutor(self.workers)
         try:
-            steps = _ahead(self._submit(conversations, pool), 8 * self.workers)
+            steps = _prefetch(self._submit(conversations, pool), 8 * self.workers)
             for conversation in steps:
                 assert isinstance(conversation, Conversation)
-                yield self.decode(conversation, _readings(steps))
+                yield self.decode(conversation, _outputs(steps))
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -57,8 +57,10 @@ class EncoderModel:
         title = f"{self.name}, which finds the causes' words,"
         for result in warn_of_other_languages(results, self.languages, title):
             if isinstance(result, Analysis) and result.triplets:
-                readings = ((window, self.network.read(window)) for window in self._windows(result))
-                triplets = self._decoder.find_spans(result.triplets, readings)
+                outputs = (
+                    (window, self.network.encode(window)) for window in self._windows(result)
+                )
+                triplets = self._decoder.find_spans(result.triplets, outputs)
                 yield replace(result, triplets=tuple(triplets))
             else:
                 yield result
@@ -69,25 +71,25 @@ class EncoderModel:
     def _submit(
         self, conversations: Iterable[Conversation], pool: ThreadPoolExecutor
     ) -> Iterator[_Step]:
-        """Each conversation, then its windows as they are handed to the pool, then it again."""
+        """Yield a conversation, its windows as they are submitted, and it again to mark its end."""
         for conversation in warn_of_other_languages(conversations, self.languages, self.name):
             yield conversation
             for window in self._windows(conversation):
-                yield window, pool.submit(self.network.read, window)
+                yield window, pool.submit(self.network.encode, window)
             yield conversation
 
     def decode(
-        self, conversation: Conversation, readings: Iterable[tuple[Window, Reading]]
+        self, conversation: Conversation, outputs: Iterable[tuple[Window, EncoderOutput]]
     ) -> Analysis:
-        """The analysis that follows from the readings of all the conversation's windows."""
+        """The analysis, given the network's outputs for all of the conversation's windows."""
         labels = [
             given_label(u) if self.gold_emotions else _blank_label()
             for u in conversation.utterances
         ]
         triplets: list[Triplet] = []
-        for finding in self._decoder.findings(readings, self.gold_emotions):
-            labels[finding.utterance_id - 1] = finding.label
-            triplets += finding.triplets
+        for prediction in self._decoder.predictions(outputs, self.gold_emotions):
+            labels[prediction.utterance_id - 1] = prediction.label
+            triplets += prediction.triplets
         return build_analysis(conversation, self.name, labels, triplets)
 
 
@@ -96,16 +98,16 @@ def _blank_label() -> Label:
     return Label(NEUTRAL, 1.0, scores={label: float(label == NEUTRAL) for label in LABELS})
 
 
-def _readings(steps: Iterator[_Step]) -> Iterator[tuple[Window, Reading]]:
-    """The readings up to the end of the current conversation."""
+def _outputs(steps: Iterator[_Step]) -> Iterator[tuple[Window, EncoderOutput]]:
+    """The outputs up to the end of the current conversation."""
     for step in steps:
         if isinstance(step, Conversation):
             return
         yield step[0], step[1].result()
 
 
-def _ahead(steps: Iterator[_Step], count: int) -> Iterator[_Step]:
-    """The same steps, drawn `count` early so that the pool always has work."""
+def _prefetch(steps: Iterator[_Step], count: int) -> Iterator[_Step]:
+    """The same steps, fetched `count` ahead so that the pool always has work."""
     queue: deque[_Step] = deque()
     for step in steps:
         queue.append(step)

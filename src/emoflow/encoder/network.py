@@ -1,4 +1,4 @@
-"""What decoding asks of the network. ONNX Runtime answers in use, and PyTorch in training."""
+"""The network's interface. ONNX Runtime implements it for inference, and PyTorch for training."""
 
 from typing import NamedTuple, Protocol, TypeAlias
 
@@ -12,8 +12,8 @@ from emoflow.encoder.windows import Window
 Floats: TypeAlias = NDArray[np.float32]
 
 
-class Reading(NamedTuple):
-    """What one pass over a window gives."""
+class EncoderOutput(NamedTuple):
+    """The result of one forward pass over a window."""
 
     emotions: Floats
     """[piece, label] probabilities."""
@@ -25,19 +25,21 @@ class Reading(NamedTuple):
     """[token, 2 × span width]: the token as a start, then as an end."""
 
 
-class Links(NamedTuple):
-    """What the pair head says of each (emotion, cause) pair."""
+class PairScores(NamedTuple):
+    """The pair head's output for each (emotion, cause) pair."""
 
     probabilities: Floats
-    """[pair]: that this is a cause, given that there is an emotion."""
+    """[pair]: P(cause | there is an emotion)."""
     span_queries: Floats
     """[pair, 2 × span width]: their products with the cause's keys score starts and ends."""
 
 
 class Network(Protocol):
-    def read(self, window: Window) -> Reading: ...
+    def encode(self, window: Window) -> EncoderOutput: ...
 
-    def link(self, as_emotion: Floats, as_cause: Floats, relations: NDArray[np.int64]) -> Links: ...
+    def score_pairs(
+        self, as_emotion: Floats, as_cause: Floats, relations: NDArray[np.int64]
+    ) -> PairScores: ...
 
 
 _SPEAKER_RELATIONS = 3
@@ -47,14 +49,14 @@ def relation_count(layout: Layout) -> int:
     return _SPEAKER_RELATIONS * (layout.max_cause_before + layout.max_cause_after + 1)
 
 
-def relation(felt: Piece, cause: Piece, pieces_back: int, layout: Layout) -> int:
+def relation(emotional: Piece, cause: Piece, pieces_back: int, layout: Layout) -> int:
     """The pair head's index for a distance and for other, same or unknown speakers."""
     distance = min(max(pieces_back, -layout.max_cause_after), layout.max_cause_before)
-    speakers = (felt.utterance.speaker, cause.utterance.speaker)
-    who = 2 if None in speakers else int(speakers[0] == speakers[1])
-    return _SPEAKER_RELATIONS * (distance + layout.max_cause_after) + who
+    speakers = (emotional.utterance.speaker, cause.utterance.speaker)
+    speaker_relation = 2 if None in speakers else int(speakers[0] == speakers[1])
+    return _SPEAKER_RELATIONS * (distance + layout.max_cause_after) + speaker_relation
 
 
-def reach(utterance_id: int, layout: Layout) -> range:
+def cause_range(utterance_id: int, layout: Layout) -> range:
     """The ids of the utterances that may have caused this one's emotion."""
     return range(utterance_id - layout.max_cause_before, utterance_id + layout.max_cause_after + 1)

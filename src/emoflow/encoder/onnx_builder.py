@@ -1,4 +1,4 @@
-"""A small vocabulary for writing an ONNX graph in code."""
+"""A small builder for ONNX graphs."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

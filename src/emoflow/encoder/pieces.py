@@ -13,13 +13,13 @@ from tokenizers import Regex, Tokenizer, normalizers
 
 from emoflow.core.conversation import Utterance
 from emoflow.core.spans import blank_out
-from emoflow.encoder.emoji_names import spelled_out
+from emoflow.encoder.emoji_names import replace_emoji_with_names
 from emoflow.formats.messages import AGENT, CUSTOMER
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _SENTENCE_END = re.compile(r"[.!?…。！？\n]")
-_PLAIN = {"[’‘`´]": "'", "[“”]": '"', "[\u200b\u200e\u200f\ufeff]": "", r"\s+": " "}
+_REPLACEMENTS = {"[’‘`´]": "'", "[“”]": '"', "[\u200b\u200e\u200f\ufeff]": "", r"\s+": " "}
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class Piece:
 
 
 class Vocabulary:
-    """The base model's tokenizer, set up to read people's text and nothing but text."""
+    """The base model's tokenizer, set up so that no text can produce a special token."""
 
     def __init__(self, path: Path) -> None:
         tokenizer = Tokenizer.from_file(str(path))
@@ -42,7 +42,7 @@ class Vocabulary:
         tokenizer.encode_special_tokens = True
         # Cleaning is left to the tokenizer because it keeps offsets into the original text.
         steps = [
-            *(normalizers.Replace(Regex(old), new) for old, new in _PLAIN.items()),
+            *(normalizers.Replace(Regex(old), new) for old, new in _REPLACEMENTS.items()),
             normalizers.NFKC(),
             normalizers.Replace(Regex("<(?=(?:/?s|pad|unk|mask)>)"), "< "),
             normalizers.Strip(left=False),
@@ -69,22 +69,26 @@ class Vocabulary:
     ) -> Iterator[Piece]:
         """Every token of every utterance, once and in order. A blank utterance has no piece."""
         for utterance in utterances:
-            text = _readable(utterance)
+            text = _text_for_model(utterance)
             origins = None
             if emoji_names and not text.isascii():
-                text, origins = spelled_out(text)
+                text, origins = replace_emoji_with_names(text)
             # With a space before it, the first word is the token that it would be after a tag.
             encoding = self._tokenizer.encode(" " + text, add_special_tokens=False)
             ids = np.array(encoding.ids, dtype=np.int32)
             offsets = np.maximum(np.array(encoding.offsets, dtype=np.int32) - 1, 0)
             first = 0
             while first < len(ids):
-                stop = _cut(text, offsets, first, max_tokens)
-                yield Piece(utterance, ids[first:stop], _as_written(offsets[first:stop], origins))
+                stop = _piece_end(text, offsets, first, max_tokens)
+                yield Piece(
+                    utterance, ids[first:stop], _original_offsets(offsets[first:stop], origins)
+                )
                 first = stop
 
 
-def _as_written(offsets: NDArray[np.int32], origins: NDArray[np.int32] | None) -> NDArray[np.int32]:
+def _original_offsets(
+    offsets: NDArray[np.int32], origins: NDArray[np.int32] | None
+) -> NDArray[np.int32]:
     """Offsets into a text whose emoji were spelled out, as offsets into the utterance."""
     if origins is None:
         return offsets
@@ -93,17 +97,17 @@ def _as_written(offsets: NDArray[np.int32], origins: NDArray[np.int32] | None) -
     return np.stack([origins[firsts, 0], origins[lasts, 1]], axis=1)
 
 
-def _readable(utterance: Utterance) -> str:
-    """What the model is to read, character for character in the place of what was written."""
+def _text_for_model(utterance: Utterance) -> str:
+    """The cleaned text. It has the length of the original, so offsets stay valid."""
     text = blank_out(utterance.text, utterance.skip)
-    # The tokenizer drops the zero-width spaces that keep the length.
+    # Zero-width spaces keep the length, and the tokenizer drops them.
     text = _ENTITY.sub(lambda found: html.unescape(found[0]).ljust(len(found[0]), "\u200b"), text)
-    # Half of an emoji, as exports that cut messages short leave, is not valid Unicode.
+    # An export that truncates messages can leave half of an emoji, which is not valid Unicode.
     return _SURROGATE.sub("\ufffd", text)
 
 
-def _cut(text: str, offsets: NDArray[np.int32], first: int, max_tokens: int) -> int:
-    """Where the piece that starts at token `first` stops: at a sentence, else a word, if it can."""
+def _piece_end(text: str, offsets: NDArray[np.int32], first: int, max_tokens: int) -> int:
+    """The end of the piece that starts at token `first`: after a sentence or else a word."""
     limit = first + max_tokens
     if limit >= len(offsets):
         return len(offsets)

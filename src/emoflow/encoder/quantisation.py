@@ -1,8 +1,8 @@
 """Linear layers in int8.
 
-Activations get one scale a call, which two kinds of outlier in RoBERTa would spoil: a few channels
-are always large after LayerNormalization, and a few tokens are huge after Gelu. Each is evened out
-before the product, in a way that changes nothing in exact arithmetic.
+All activations of one call share one scale, so outliers cost precision. There are two kinds: a few
+channels are always large after LayerNormalization, and a few tokens are huge after Gelu. Both are
+scaled down before the matrix product, in a way that changes nothing in exact arithmetic.
 """
 
 import numpy as np
@@ -12,12 +12,12 @@ from emoflow.encoder.onnx_builder import Graph
 
 # x86 CPUs without VNNI add two byte products in 16 bits, which overflows with larger weights.
 _LARGEST_WEIGHT = 64
-_TINY = np.float32(1e-6)
+_MIN_RANGE = np.float32(1e-6)
 
 
 def linear(g: Graph, x: str, weight: Floats, bias: Floats) -> str:
     """As `Graph.linear`, with a scale for each output's weights."""
-    scale = np.maximum(np.abs(weight).max(axis=1), _TINY) / np.float32(_LARGEST_WEIGHT)
+    scale = np.maximum(np.abs(weight).max(axis=1), _MIN_RANGE) / np.float32(_LARGEST_WEIGHT)
     quantised = np.rint(weight.T / scale).astype(np.int8)
     zero = np.zeros(len(scale), dtype=np.int8)
     return g.fused("DynamicQuantizeMatMul", x, quantised, scale, zero, bias)
@@ -34,7 +34,7 @@ def linear_by_token(g: Graph, x: str, weight: Floats, bias: Floats) -> str:
 def channel_divisors(activations: Floats) -> Floats:
     """What to divide each channel by, and multiply its weights by, given sample activations.
 
-    The square root shares an outlier's excess between the two, as SmoothQuant does.
+    The square root moves half of an outlier's size into the weights, as SmoothQuant does.
     """
     ranges = np.abs(activations).reshape(-1, activations.shape[-1]).max(axis=0)
     divisors: Floats = np.sqrt(np.maximum(ranges / np.quantile(ranges, 0.9), 1), dtype=np.float32)

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from emoflow.core.errors import ModelError, first_line
 from emoflow.encoder.base import TOKENIZER_FILE
-from emoflow.encoder.cache import LINK_GRAPH, READ_GRAPH, prepared
+from emoflow.encoder.cache import ENCODER_GRAPH, PAIR_GRAPH, cached_graphs
 from emoflow.encoder.manifest import ModelFolder
 from emoflow.encoder.model import EncoderModel
-from emoflow.encoder.network import Floats, Links, Reading
+from emoflow.encoder.network import EncoderOutput, Floats, PairScores
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.encoder.windows import Window
 from emoflow.models.labels import LabelSet
@@ -20,7 +20,7 @@ from emoflow.models.sessions import CPU, core_count, gpu_provider, session
 
 log = logging.getLogger(__name__)
 
-# Each busy worker holds about 40 MB, and past this many the one decoding thread is the limit.
+# Each busy worker needs about 40 MB. With more workers, the one decoding thread limits the speed.
 _MAX_WORKERS = 16
 
 
@@ -28,32 +28,34 @@ class OnnxNetwork:
     def __init__(self, folder: Path, provider: str = CPU) -> None:
         try:
             self.vocabulary = Vocabulary(folder / TOKENIZER_FILE)
-            self._read = session(folder / READ_GRAPH, provider)
-            self._link = session(folder / LINK_GRAPH)
+            self._encoder = session(folder / ENCODER_GRAPH, provider)
+            self._pair_head = session(folder / PAIR_GRAPH)
         except Exception as error:  # Neither library has a base class for its errors.
             raise ModelError(
                 f"{folder} could not be loaded ({first_line(error)});"
                 " delete that folder to have it rebuilt"
             ) from error
-        self.provider: str = self._read.get_providers()[0]
-        # Callers on many threads, as in the service, take turns: each busy one holds its memory.
-        self._turns = threading.Semaphore(core_count())
+        self.provider: str = self._encoder.get_providers()[0]
+        # The service calls from many threads. One running call for each core bounds the memory.
+        self._free_cores = threading.Semaphore(core_count())
 
-    def read(self, window: Window) -> Reading:
-        with self._turns:
+    def encode(self, window: Window) -> EncoderOutput:
+        with self._free_cores:
             inputs = {"ids": window.ids, "pooling": window.pooling()}
-            return Reading(*self._read.run(None, inputs))
+            return EncoderOutput(*self._encoder.run(None, inputs))
 
-    def link(self, as_emotion: Floats, as_cause: Floats, relations: NDArray[np.int64]) -> Links:
+    def score_pairs(
+        self, as_emotion: Floats, as_cause: Floats, relations: NDArray[np.int64]
+    ) -> PairScores:
         inputs = {"as_emotion": as_emotion, "as_cause": as_cause, "relations": relations}
-        return Links(*self._link.run(None, inputs))
+        return PairScores(*self._pair_head.run(None, inputs))
 
 
 def load(model: ModelFolder, *, use_gpu: bool = True) -> EncoderModel:
     """The unquantised graph on a GPU where ONNX Runtime offers one, else int8 on every core."""
     network = _on_gpu(model) if use_gpu else None
     workers = 1 if network else min(core_count(), _MAX_WORKERS)
-    network = network or OnnxNetwork(prepared(model, "int8"))
+    network = network or OnnxNetwork(cached_graphs(model, "int8"))
     return EncoderModel(
         name=model.name,
         vocabulary=network.vocabulary,
@@ -70,7 +72,7 @@ def _on_gpu(model: ModelFolder) -> OnnxNetwork | None:
     provider = gpu_provider()
     if provider is None:
         return None
-    network = OnnxNetwork(prepared(model, "fp32"), provider)
+    network = OnnxNetwork(cached_graphs(model, "fp32"), provider)
     if network.provider != provider:
         # A GPU build of ONNX Runtime offers its provider even where there is no GPU.
         log.warning("%s could not start, so the model runs on the CPU", provider)

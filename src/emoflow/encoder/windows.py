@@ -20,7 +20,7 @@ class Window:
     turns: Sequence[slice]
     """Each piece's tokens in `ids`, with its tag and separator."""
     scored: range
-    """The pieces that this window answers for. The others are its context."""
+    """The pieces that are predicted from this window. The others are context."""
 
     def text_tokens(self, index: int) -> slice:
         """A piece's own tokens in `ids`."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from emoflow.core.conversation import Utterance
 from emoflow.core.emotions import FEELINGS, FINE_LABELS, LABELS, NEUTRAL, TROUBLE
 
-# Some readers hear disappointment in a plain report of trouble, and most hear a fact.
+# Most people read a plain report of trouble as neutral, and some read it as disappointment.
 _TROUBLE_AS_SADNESS = 0.4
 
 

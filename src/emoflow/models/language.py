@@ -16,10 +16,10 @@ C = TypeVar("C", bound=Conversation)
 
 _MULTILINGUAL_MODEL = "talk-multi"
 _SAMPLE_CHARS = 2000
-_FEWEST_BYTES = 20
+_MIN_BYTES = 20
 _WORD = re.compile(r"[^\W\d_]+")
-_NOT_WORDS = re.compile(r"\S*(?:://|@)\S*")
-_ENGLISH = frozenset(
+_URL_OR_ADDRESS = re.compile(r"\S*(?:://|@)\S*")
+_COMMON_ENGLISH_WORDS = frozenset(
     "the and you that this what with have not are it my your for of to is was we they he she can"
     " just how there but be will please thanks".split()
 )
@@ -54,16 +54,18 @@ def _advice(languages: Sequence[str]) -> str:
 
 
 def other_language(conversation: Conversation, languages: Sequence[str]) -> str | None:
-    """The code of the conversation's language, where it is surely none of `languages`."""
+    """The code of the conversation's language, if it is clearly not one of `languages`."""
     utterances = conversation.utterances
     spread = utterances[:: len(utterances) // 40 + 1]
     text = " ".join(blank_out(u.text, u.skip)[: _SAMPLE_CHARS // len(spread)] for u in spread)
-    words = _WORD.findall(" ".join(w for w in text.split() if not _NOT_WORDS.fullmatch(w)))
+    words = _WORD.findall(" ".join(w for w in text.split() if not _URL_OR_ADDRESS.fullmatch(w)))
     sample = " ".join(words)
-    if not languages or len(sample.encode()) < _FEWEST_BYTES:
+    if not languages or len(sample.encode()) < _MIN_BYTES:
         return None
-    # The identifier takes half a second to load, which plain English can be spared.
-    if "en" in languages and sum(word.lower() in _ENGLISH for word in words) > 0.15 * len(words):
+    # The identifier takes half a second to load, so text that is clearly English skips it.
+    if "en" in languages and sum(
+        word.lower() in _COMMON_ENGLISH_WORDS for word in words
+    ) > 0.15 * len(words):
         return None
     ranked = dict(_identifier().rank(sample))
     likeliest: str = next(iter(ranked))

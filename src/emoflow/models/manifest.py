@@ -22,7 +22,7 @@ class TrainingSet(msgspec.Struct, frozen=True):
     name: str
     conversations: int
     sha256: str
-    """Of its speakers, text and labels."""
+    """The checksum of its speakers, text and labels."""
 
 
 class Header(msgspec.Struct, frozen=True):

@@ -18,7 +18,7 @@ def session(path: Path, provider: str = CPU) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = _LOG_ONLY_FATAL
-    # One thread a call and one call a core: cores never wait for each other within a window.
+    # Each call runs on one thread, and callers run calls in parallel, so no core waits for another.
     options.intra_op_num_threads = 1
     # Every window has another length, so a memory plan would be used once.
     options.enable_mem_pattern = False

@@ -1,4 +1,4 @@
-"""A run that goes on from a trained model."""
+"""Fine-tuning: what a recipe inherits from the trained model that it starts from."""
 
 from msgspec.structs import replace
 
@@ -8,15 +8,15 @@ from emoflow.training.recipe import Architecture, Recipe, load_recipe
 from emoflow.training.recipe_file import RECIPE_FILE
 
 
-def continued(recipe: Recipe, start: ModelFolder) -> Recipe:
-    """The recipe with what it inherits from `start`: the shape, the languages and the terms."""
+def inherit_from(recipe: Recipe, start: ModelFolder) -> Recipe:
+    """The recipe with what it inherits from `start`: architecture, layout, languages, terms."""
     manifest = start.manifest
-    shape = replace(
+    architecture = replace(
         load_recipe(start.path / RECIPE_FILE).model,
         base=manifest.base.name,
         revision=manifest.base.revision or Architecture().revision,
     )
-    if recipe.model not in (Architecture(), shape) or recipe.layout not in (
+    if recipe.model not in (Architecture(), architecture) or recipe.layout not in (
         Layout(),
         manifest.layout,
     ):
@@ -25,4 +25,6 @@ def continued(recipe: Recipe, start: ModelFolder) -> Recipe:
     if manifest.terms not in terms:
         terms = "; and ".join(filter(None, (manifest.terms, terms)))
     languages = tuple(dict.fromkeys(manifest.languages + recipe.languages))
-    return replace(recipe, model=shape, layout=manifest.layout, terms=terms, languages=languages)
+    return replace(
+        recipe, model=architecture, layout=manifest.layout, terms=terms, languages=languages
+    )

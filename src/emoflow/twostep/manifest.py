@@ -17,12 +17,12 @@ CLASSIFIER, EXTRACTOR = "classifier", "extractor"
 Length = Annotated[int, msgspec.Meta(ge=48)]
 
 
-class ClassifierReading(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class ClassifierLayout(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     context: bool = True
     max_tokens: Length = 512
 
 
-class ExtractorReading(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class ExtractorLayout(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     context: Literal["full", "past"] = "full"
     max_tokens: Length = 400
     reach_tokens: Positive = 1024
@@ -46,8 +46,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     bases: dict[str, str]
     labels: tuple[str, ...] = LABELS
     languages: tuple[str, ...]
-    classifier: ClassifierReading
-    extractor: ExtractorReading
+    classifier: ClassifierLayout
+    extractor: ExtractorLayout
     thresholds: Thresholds
     weights_sha256: dict[str, str]
     trained_on: tuple[TrainingSet, ...]
@@ -69,7 +69,7 @@ class TwoStepFolder:
         return cls(path, manifest)
 
     def name(self, min_confidence: float | None = None) -> str:
-        """With a digest of everything that decides the model's answers."""
+        """The name with a digest of everything that decides the model's answers."""
         m = self.manifest
         settings = (m.weights_sha256, m.classifier, m.extractor, m.thresholds, min_confidence)
         return name_with_digest(m.name, *settings)

@@ -10,18 +10,18 @@ from emoflow.core.conversation import Analysis, Conversation, Label, Triplet, bu
 from emoflow.core.emotions import LABELS, NEUTRAL
 from emoflow.models.language import warn_of_other_languages
 from emoflow.twostep.answers import Answers, answers
-from emoflow.twostep.inputs import Tokens
+from emoflow.twostep.inputs import ConversationTokens
 from emoflow.twostep.manifest import (
     CLASSIFIER,
     EXTRACTOR,
-    ClassifierReading,
-    ExtractorReading,
+    ClassifierLayout,
+    ExtractorLayout,
     Thresholds,
     TwoStepFolder,
 )
 from emoflow.twostep.network import Network
 
-Felt = tuple[str, float | None]
+PredictedLabel = tuple[str, float | None]
 """A label and its confidence."""
 
 _DIGITS = 4
@@ -32,7 +32,7 @@ class TwoStepModel:
     name: str
     folder: TwoStepFolder
     classifier: Network | None
-    """None where the input's own emotions stand."""
+    """None when the emotions come from the input."""
     extractor: Network
     min_confidence: float = 0.0
 
@@ -40,41 +40,50 @@ class TwoStepModel:
         m = self.folder.manifest
         for conversation in warn_of_other_languages(conversations, m.languages, self.name):
             if self.classifier:
-                felt = classify(self.classifier, conversation, m.classifier, self.min_confidence)
+                emotions = classify(
+                    self.classifier, conversation, m.classifier, self.min_confidence
+                )
             else:
-                felt = [(u.emotion or NEUTRAL, None) for u in conversation.utterances]
-            found = ask(self.extractor, conversation, [label for label, _ in felt], m.extractor)
-            causes = triplets(felt, found, m.extractor.max_causes, m.thresholds)
-            sure = (t for t in causes if (t.confidence or 0) >= self.min_confidence)
-            yield build_analysis(conversation, self.name, starmap(Label, felt), sure)
+                emotions = [(u.emotion or NEUTRAL, None) for u in conversation.utterances]
+            found = find_answers(
+                self.extractor, conversation, [label for label, _ in emotions], m.extractor
+            )
+            causes = triplets(emotions, found, m.extractor.max_causes, m.thresholds)
+            confident = (t for t in causes if (t.confidence or 0) >= self.min_confidence)
+            yield build_analysis(conversation, self.name, starmap(Label, emotions), confident)
 
 
 def classify(
-    network: Network, conversation: Conversation, reading: ClassifierReading, least: float = 0.0
-) -> list[Felt]:
-    """Step 1. An emotion that is less sure than `least` gives way to neutral."""
-    tokens = Tokens(conversation, network.vocabulary)
-    felt: list[Felt] = [(NEUTRAL, 1.0)] * len(conversation.utterances)
-    pairs = (tokens.for_classifier(id, reading) for id in tokens.pieces)
-    for id, scores in zip(tokens.pieces, network.read(CLASSIFIER, pairs), strict=True):
+    network: Network,
+    conversation: Conversation,
+    layout: ClassifierLayout,
+    min_confidence: float = 0.0,
+) -> list[PredictedLabel]:
+    """Step 1. An emotion with a probability below `min_confidence` becomes neutral."""
+    tokens = ConversationTokens(conversation, network.vocabulary)
+    emotions: list[PredictedLabel] = [(NEUTRAL, 1.0)] * len(conversation.utterances)
+    pairs = (tokens.for_classifier(id, layout) for id in tokens.pieces)
+    for id, scores in zip(tokens.pieces, network.predict(CLASSIFIER, pairs), strict=True):
         probabilities = np.exp(scores)
-        best = int(scores.argmax()) if probabilities.max() >= least else LABELS.index(NEUTRAL)
-        felt[id - 1] = LABELS[best], round(float(probabilities[best]), _DIGITS)
-    return felt
+        best = (
+            int(scores.argmax()) if probabilities.max() >= min_confidence else LABELS.index(NEUTRAL)
+        )
+        emotions[id - 1] = LABELS[best], round(float(probabilities[best]), _DIGITS)
+    return emotions
 
 
-def ask(
-    network: Network, conversation: Conversation, labels: Iterable[str], reading: ExtractorReading
+def find_answers(
+    network: Network, conversation: Conversation, labels: Iterable[str], layout: ExtractorLayout
 ) -> dict[int, Answers]:
     """Step 2, for each utterance that has text and is not neutral."""
-    tokens = Tokens(conversation, network.vocabulary)
+    tokens = ConversationTokens(conversation, network.vocabulary)
     asked, to_read = tee(
         (id, pair)
         for id, label in enumerate(labels, 1)
         if label != NEUTRAL and id in tokens.pieces
-        for pair in tokens.for_extractor(id, label, reading)
+        for pair in tokens.for_extractor(id, label, layout)
     )
-    read = zip(asked, network.read(EXTRACTOR, (pair for _, pair in to_read)), strict=True)
+    read = zip(asked, network.predict(EXTRACTOR, (pair for _, pair in to_read)), strict=True)
     return {
         id: answers(tokens, ((pair, scores) for (_, pair), scores in windows))
         for id, windows in groupby(read, key=lambda window: window[0][0])
@@ -82,11 +91,14 @@ def ask(
 
 
 def triplets(
-    felt: list[Felt], found: Mapping[int, Answers], most: int, thresholds: Thresholds
+    emotions: list[PredictedLabel],
+    found: Mapping[int, Answers],
+    max_causes: int,
+    thresholds: Thresholds,
 ) -> Iterator[Triplet]:
     for id, own in found.items():
-        emotion, confidence = felt[id - 1]
-        for cause in own.chosen(most, thresholds):
+        emotion, confidence = emotions[id - 1]
+        for cause in own.choose(max_causes, thresholds):
             yield Triplet(
                 emotion_id=id,
                 cause_id=cause.utterance_id,

@@ -17,7 +17,7 @@ from emoflow.core.errors import ModelError, first_line
 from emoflow.encoder.base import TOKENIZER_FILE
 from emoflow.encoder.network import Floats
 from emoflow.encoder.pieces import Vocabulary
-from emoflow.twostep.inputs import Pair
+from emoflow.twostep.inputs import SequencePair
 from emoflow.twostep.manifest import CLASSIFIER
 
 _BATCH_SIZE = 8
@@ -58,11 +58,11 @@ class Network:
         gpu = torch.accelerator.current_accelerator(check_available=True) if use_gpu else None
         return cls(model.to(gpu or "cpu").eval(), tokenizer, folder)
 
-    def text_offset(self, pair: Pair) -> int:
+    def text_offset(self, pair: SequencePair) -> int:
         """Where the second sequence begins in the model's input."""
         return 1 + len(pair.first) + self._separators
 
-    def batch(self, pairs: Sequence[Pair]) -> dict[str, Tensor]:
+    def batch(self, pairs: Sequence[SequencePair]) -> dict[str, Tensor]:
         start, end = self.vocabulary.start, self.vocabulary.separator
         rows = [
             [start, *p.first, *([end] * self._separators + p.second if p.second else []), end]
@@ -76,11 +76,11 @@ class Network:
         inputs |= {"token_type_ids": second.long()} if self._has_types else {}
         return {name: value.to(self.model.device) for name, value in inputs.items()}
 
-    def emotion_scores(self, pairs: Sequence[Pair]) -> list[Tensor]:
+    def emotion_scores(self, pairs: Sequence[SequencePair]) -> list[Tensor]:
         """For each pair, the log probability of each label."""
         return list(self.model(**self.batch(pairs)).logits.float().log_softmax(-1))
 
-    def answer_scores(self, pairs: Sequence[Pair]) -> list[Tensor]:
+    def answer_scores(self, pairs: Sequence[SequencePair]) -> list[Tensor]:
         """For each pair, what `answers` takes. The first token stands for "no answer here"."""
         output = self.model(**self.batch(pairs))
         logits = torch.stack([output.start_logits, output.end_logits], dim=-1).float()
@@ -89,8 +89,8 @@ class Network:
             for row, p in zip(logits, pairs, strict=True)
         ]
 
-    def read(self, step: str, pairs: Iterable[Pair]) -> Iterator[Floats]:
-        """Padding can tip a close call, so give the pairs of one conversation at a time."""
+    def predict(self, step: str, pairs: Iterable[SequencePair]) -> Iterator[Floats]:
+        """Give one conversation's pairs at a time, since padding changes the scores slightly."""
         score = self.emotion_scores if step == CLASSIFIER else self.answer_scores
         left = iter(pairs)
         while batch := list(islice(left, _BATCH_SIZE)):

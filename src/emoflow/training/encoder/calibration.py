@@ -9,55 +9,59 @@ from numpy.typing import NDArray
 
 from emoflow.core.conversation import Analysis
 from emoflow.encoder.manifest import Layout
-from emoflow.encoder.network import Floats, Reading
+from emoflow.encoder.network import EncoderOutput, Floats
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.models.labels import LabelSet
 from emoflow.training.encoder.examples import examples
 from emoflow.training.encoder.network import TorchNetwork
-from emoflow.training.encoder.readings import Readings
-from emoflow.training.encoder.targets import gold_lesson
+from emoflow.training.encoder.outputs import ConversationOutputs
+from emoflow.training.encoder.targets import with_gold_targets
 
 log = logging.getLogger(__name__)
 
-# Bounded, since a small valid split on which the model is always right would ask for certainty.
+# Bounded: on a small valid split where the model is always right, the best temperature is 0.
 _TEMPERATURES = np.geomspace(0.5, 4, 151)
-_LEAST = 1e-7
+_MIN_PROBABILITY = 1e-7
 
 _Outcome = tuple[Floats, NDArray[np.bool_]]
-"""Probabilities, and which of them are of a right answer."""
+"""Probabilities, and a mask of the right labels."""
 
 
 @torch.no_grad()
 def calibrate(
     network: TorchNetwork,
     valid: Sequence[Analysis],
-    readings: Sequence[Readings],
+    outputs: Sequence[ConversationOutputs],
     vocabulary: Vocabulary,
     layout: Layout,
     labels: LabelSet,
-) -> list[Readings]:
+) -> list[ConversationOutputs]:
     """Divide the emotion and cause heads by their temperatures. No ranking within one changes.
 
-    It gives the readings that the network would now make, which spares a pass over the split.
+    Returns the outputs that the network would now give, which saves a pass over the split.
     """
     emotions: list[_Outcome] = []
     causes: list[_Outcome] = []
-    for analysis, own in zip(valid, readings, strict=True):
-        lesson = gold_lesson(analysis, labels)
+    for analysis, own in zip(valid, outputs, strict=True):
+        item = with_gold_targets(analysis, labels)
         given = own.by_utterance(labels)
-        emotions += [(given[id], lesson.targets.allowed[id - 1]) for id in given]
-        found = examples(lesson, vocabulary, layout)
-        for example, (_, reading) in zip(found, own.windows, strict=True):
+        emotions += [(given[id], item.targets.allowed[id - 1]) for id in given]
+        found = examples(item, vocabulary, layout)
+        for example, (_, output) in zip(found, own.windows, strict=True):
             if example.pairs:
-                felt, cause, relations, is_cause = np.array([p[:4] for p in example.pairs]).T
-                links = network.link(reading.as_emotion[felt], reading.as_cause[cause], relations)
+                emotional, cause, relations, is_cause = np.array([p[:4] for p in example.pairs]).T
+                links = network.score_pairs(
+                    output.as_emotion[emotional], output.as_cause[cause], relations
+                )
                 both = np.stack([1 - links.probabilities, links.probabilities], axis=1)
                 causes += zip(both, np.eye(2, dtype=bool)[is_cause], strict=True)
     _scale(network, "cause", causes)
     divisor = _scale(network, "emotion", emotions)
     return [
-        Readings(own.conversation, [(w, _rescaled(reading, divisor)) for w, reading in own.windows])
-        for own in readings
+        ConversationOutputs(
+            own.conversation, [(w, _rescaled(output, divisor)) for w, output in own.windows]
+        )
+        for own in outputs
     ]
 
 
@@ -71,18 +75,18 @@ def _scale(network: TorchNetwork, head: str, outcomes: Sequence[_Outcome]) -> fl
     return divisor
 
 
-def _rescaled(reading: Reading, divisor: float) -> Reading:
-    emotions = reading.emotions ** (1 / divisor)
-    return reading._replace(emotions=emotions / emotions.sum(axis=1, keepdims=True))
+def _rescaled(output: EncoderOutput, divisor: float) -> EncoderOutput:
+    emotions = output.emotions ** (1 / divisor)
+    return output._replace(emotions=emotions / emotions.sum(axis=1, keepdims=True))
 
 
 def temperature(probabilities: Floats, is_right: NDArray[np.bool_]) -> float:
     """The divisor of the logits under which the right labels are likeliest."""
-    logits = np.log(np.maximum(probabilities, _LEAST))
+    logits = np.log(np.maximum(probabilities, _MIN_PROBABILITY))
 
-    def surprise(divisor: float) -> float:
+    def log_loss(divisor: float) -> float:
         scaled = logits / divisor
         right = np.logaddexp.reduce(np.where(is_right, scaled, -np.inf), axis=1)
         return float((np.logaddexp.reduce(scaled, axis=1) - right).sum())
 
-    return float(min(_TEMPERATURES, key=surprise))
+    return float(min(_TEMPERATURES, key=log_loss))

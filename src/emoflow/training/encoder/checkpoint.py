@@ -72,7 +72,7 @@ class State:
                 " choose another folder with -o, or delete it to start again"
             )
         self.progress = progress
-        self.network.assign(groups.pop("now"))
+        self.network.load_weights(groups.pop("now"))
         self.best_weights = groups.pop("best", {})
         self.mean_weights = groups.pop("mean", {})
         moments = {int(index): values for index, values in groups.items()}

@@ -9,21 +9,21 @@ from typing import NamedTuple
 from emoflow.core.conversation import Triplet
 from emoflow.core.emotions import NEUTRAL
 from emoflow.encoder.manifest import Layout
-from emoflow.encoder.network import reach, relation
+from emoflow.encoder.network import cause_range, relation
 from emoflow.encoder.pieces import Piece, Vocabulary
 from emoflow.encoder.windows import Window, windows
-from emoflow.training.encoder.targets import Lesson, Targets
+from emoflow.training.encoder.targets import Targets, TrainingItem
 
 
 class Pair(NamedTuple):
-    """Two pieces, by their places in the window."""
+    """Two pieces, by their indices in the window."""
 
-    felt: int
+    emotional: int
     cause: int
     relation: int
     is_cause: bool
     span: tuple[int, int] | None
-    """The cause's first and last token, by their places in the window."""
+    """The cause's first and last token, by their indices in the window."""
     emotion: str
     """The first piece's gold label."""
 
@@ -34,7 +34,7 @@ class Example:
     targets: Targets
     """With a row for each scored piece."""
     candidates: list[Pair]
-    """Each scored piece with each one in its reach; none where the causes are not known."""
+    """Each scored piece with each possible cause. Empty where the causes are not labelled."""
 
     @property
     def pairs(self) -> list[Pair]:
@@ -42,8 +42,8 @@ class Example:
         return [pair for pair in self.candidates if pair.emotion != NEUTRAL]
 
 
-def examples(lesson: Lesson, vocabulary: Vocabulary, layout: Layout) -> Iterator[Example]:
-    analysis = lesson.analysis
+def examples(item: TrainingItem, vocabulary: Vocabulary, layout: Layout) -> Iterator[Example]:
+    analysis = item.analysis
     emotions = analysis.emotions
     causes: defaultdict[int, list[Triplet]] = defaultdict(list)
     for triplet in analysis.triplets:
@@ -53,23 +53,23 @@ def examples(lesson: Lesson, vocabulary: Vocabulary, layout: Layout) -> Iterator
         pairs: list[Pair] = []
         for index, id in zip(window.scored, ids, strict=True):
             pairs += _pairs(window, index, emotions[id - 1], causes[id], layout)
-        yield Example(window, lesson.targets.rows([id - 1 for id in ids]), pairs)
+        yield Example(window, item.targets.rows([id - 1 for id in ids]), pairs)
 
 
 def _pairs(
     window: Window, index: int, emotion: str, triplets: Sequence[Triplet], layout: Layout
 ) -> Iterator[Pair]:
-    felt = window.pieces[index]
+    emotional = window.pieces[index]
     for other, piece in enumerate(window.pieces):
-        if piece.utterance.id not in reach(felt.utterance.id, layout):
+        if piece.utterance.id not in cause_range(emotional.utterance.id, layout):
             continue
         own = [triplet for triplet in triplets if triplet.cause_id == piece.utterance.id]
         tokens = next(filter(None, (_tokens(triplet, piece) for triplet in own)), None)
         is_cause = bool(tokens) or any(triplet.span is None for triplet in own)
         start = window.text_tokens(other).start
         span = (start + tokens[0], start + tokens[-1]) if tokens else None
-        how = relation(felt, piece, index - other, layout)
-        yield Pair(index, other, how, is_cause, span, emotion)
+        relation_id = relation(emotional, piece, index - other, layout)
+        yield Pair(index, other, relation_id, is_cause, span, emotion)
 
 
 def _tokens(triplet: Triplet, piece: Piece) -> list[int]:
@@ -80,7 +80,9 @@ def _tokens(triplet: Triplet, piece: Piece) -> list[int]:
     return [i for i, (a, b) in enumerate(piece.offsets.tolist()) if a < end and b > start]
 
 
-def masked(example: Example, share: float, mask: int, generator: random.Random) -> Example:
+def with_masked_tokens(
+    example: Example, share: float, mask: int, generator: random.Random
+) -> Example:
     """With a share of the text's tokens hidden. Speakers' tags and separators stay."""
     window = example.window
     ids = window.ids.copy()

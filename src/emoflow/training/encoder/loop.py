@@ -21,8 +21,8 @@ from emoflow.training.encoder.epoch import epoch_batches
 from emoflow.training.encoder.examples import Example
 from emoflow.training.encoder.loss import Objective, batch_loss
 from emoflow.training.encoder.network import TorchNetwork
-from emoflow.training.encoder.readings import Readings, read_all
-from emoflow.training.encoder.targets import Lessons
+from emoflow.training.encoder.outputs import ConversationOutputs, encode_all
+from emoflow.training.encoder.targets import TrainingItems
 from emoflow.training.recipe import Recipe, Schedule
 
 log = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ def fit(
     state: State,
     recipe: Recipe,
     vocabulary: Vocabulary,
-    lessons: Lessons,
+    items: TrainingItems,
     valid: Sequence[Analysis],
     checkpoint: Path,
 ) -> Best:
@@ -49,14 +49,14 @@ def fit(
     network, layout, labels = state.network, recipe.layout, recipe.model.labels
     model = EncoderModel(recipe.name, vocabulary, network, layout, Thresholds(0), labels=labels)
     validate = partial(_validate, state, model, valid, recipe.train)
-    objective = Objective.of(recipe, lessons.train)
+    objective = Objective.of(recipe, items.train)
     # Calibration scores the weights that are kept, so a single candidate needs no score before it.
     has_choice = recipe.train.epochs > 1 or recipe.train.averaged or not recipe.train.calibrate
     step = 0
     for epoch in range(1, recipe.train.epochs + 1):
-        batches = epoch_batches(lessons, vocabulary, recipe, epoch)
+        batches = epoch_batches(items, vocabulary, recipe, epoch)
         if not batches:
-            raise InputError("data.train has no text; give conversations with something said")
+            raise InputError("data.train has no text; give conversations that have text")
         done = min(state.progress.step - step, len(batches))
         step += len(batches)
         with tqdm(
@@ -77,16 +77,16 @@ def fit(
                 if index + 1 == len(batches) or (index + 1) % recipe.train.checkpoint_steps == 0:
                     state.save(checkpoint)
     if state.mean_weights:
-        state.network.assign(state.mean_weights)
+        state.network.load_weights(state.mean_weights)
         validate("the mean of the last weights")
     if recipe.train.calibrate:
         title = "epoch 1"
         if state.progress.best:
             title, state.progress.best = state.progress.best.title, None
-            network.assign(state.best_weights)
-        readings = list(read_all(network, valid, vocabulary, layout))
-        readings = calibrate(network, valid, readings, vocabulary, layout, labels)
-        validate(f"{title}, calibrated", calibrated=readings)
+            network.load_weights(state.best_weights)
+        outputs = list(encode_all(network, valid, vocabulary, layout))
+        outputs = calibrate(network, valid, outputs, vocabulary, layout, labels)
+        validate(f"{title}, calibrated", calibrated=outputs)
     assert state.progress.best is not None
     return state.progress.best
 
@@ -123,21 +123,23 @@ def _validate(
     schedule: Schedule,
     title: str,
     *,
-    calibrated: Sequence[Readings] = (),
+    calibrated: Sequence[ConversationOutputs] = (),
 ) -> None:
-    readings = calibrated or list(read_all(state.network, valid, model.vocabulary, model.layout))
+    outputs = calibrated or list(encode_all(state.network, valid, model.vocabulary, model.layout))
     if schedule.max_false_alarms is msgspec.UNSET:
-        thresholds, scores = selection.for_triplets(
-            model, valid, readings, factors=bool(calibrated)
+        thresholds, scores = selection.choose_for_triplets(
+            model, valid, outputs, factors=bool(calibrated)
         )
     else:
-        thresholds, scores = selection.for_turns(model, valid, readings, schedule.max_false_alarms)
+        thresholds, scores = selection.choose_for_turns(
+            model, valid, outputs, schedule.max_false_alarms
+        )
     score, best = scores["weighted_f1_6"], state.progress.best
     log.info("%s: valid 6 Avg %.2f at threshold %.2f", title, score, thresholds.triplet)
     if thresholds.emotion:
         message = "%s: valid turn F1 %.2f and %.2f%% false alarms at threshold %.2f"
         log.info(message, title, scores["felt_f1"], scores["false_alarms"], thresholds.emotion)
-    if best is None or selection.merit(scores) >= selection.merit(best.scores):
+    if best is None or selection.selection_score(scores) >= selection.selection_score(best.scores):
         state.progress.best = Best(title, thresholds, scores)
         state.best_weights = {
             name: parameter.detach().to("cpu", torch.float16)

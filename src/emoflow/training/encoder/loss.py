@@ -11,13 +11,13 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from emoflow.encoder.network import Floats
 from emoflow.models.labels import LabelSet
 from emoflow.training.encoder.examples import Example, Pair
-from emoflow.training.encoder.network import BatchReading, TorchNetwork
+from emoflow.training.encoder.network import BatchOutput, TorchNetwork
 from emoflow.training.encoder.policy import policy_loss
-from emoflow.training.encoder.targets import Lesson
+from emoflow.training.encoder.targets import TrainingItem
 from emoflow.training.recipe import Recipe, Rewards
 
 _PairInBatch = tuple[int, Pair]
-"""With the place of its window."""
+"""A pair, with its window's row in the batch."""
 
 
 class Objective(NamedTuple):
@@ -28,10 +28,10 @@ class Objective(NamedTuple):
     rewards: Rewards | None
 
     @classmethod
-    def of(cls, recipe: Recipe, lessons: Sequence[Lesson]) -> "Objective":
+    def of(cls, recipe: Recipe, items: Sequence[TrainingItem]) -> "Objective":
         """Rare labels weigh more, and an average utterance still weighs 1."""
         schedule = recipe.train
-        allowed = np.concatenate([lesson.targets.allowed for lesson in lessons])
+        allowed = np.concatenate([item.targets.allowed for item in items])
         counts = (allowed / allowed.sum(axis=1, keepdims=True)).sum(axis=0)
         weights = np.maximum(counts, 1) ** -schedule.class_balance
         weights = (weights / np.average(weights, weights=counts)).astype(np.float32)
@@ -43,17 +43,19 @@ class Objective(NamedTuple):
 
 def batch_loss(network: TorchNetwork, batch: Sequence[Example], objective: Objective) -> Tensor:
     """The weighted sum of the losses, per scored piece."""
-    reading = network.read_batch([example.window for example in batch])
-    loss, is_chosen = _emotion_loss(reading.logits, batch, objective)
+    output = network.encode_batch([example.window for example in batch])
+    loss, is_chosen = _emotion_loss(output.logits, batch, objective)
     if pairs := [(row, pair) for row, example in enumerate(batch) for pair in example.pairs]:
-        loss = loss + _cause_loss(network, reading, batch, pairs, is_chosen, objective)
+        loss = loss + _cause_loss(network, output, batch, pairs, is_chosen, objective)
     if rewards := objective.rewards:
         loss = rewards.label_weight * loss
         to_emotions = _tensor(objective.labels.to_emotions, loss)
-        emotions = (reading.logits.softmax(-1) @ to_emotions).clamp_min(1e-12).log()
+        emotions = (output.logits.softmax(-1) @ to_emotions).clamp_min(1e-12).log()
         for row, example in enumerate(batch):
             if example.candidates:
-                causes, _ = _linked(network, reading, [(row, pair) for pair in example.candidates])
+                causes, _ = _score_pairs(
+                    network, output, [(row, pair) for pair in example.candidates]
+                )
                 own = emotions[row, list(example.window.scored)]
                 loss = loss + policy_loss(own, causes, example, rewards)
     return loss / sum(len(example.window.scored) for example in batch)
@@ -62,10 +64,12 @@ def batch_loss(network: TorchNetwork, batch: Sequence[Example], objective: Objec
 def _emotion_loss(
     logits: Tensor, batch: Sequence[Example], objective: Objective
 ) -> tuple[Tensor, Tensor]:
-    """The loss, and [window, piece] which pieces it is taken from.
+    """The loss, and a [window, piece] mask of the pieces that it counts.
 
-    Decoding gives a long message the label of its most emotional piece. So only that piece answers
-    for the message here, and the calm pieces around one angry sentence are not taught anger.
+    Decoding gives a long message the label of its most emotional piece. So one piece counts here
+    too, and the calm pieces around one angry sentence are not trained towards anger. Unlike in
+    decoding, the gold label is known: the piece is the one where that label is likeliest or, in a
+    neutral message, where neutral is least likely.
     """
     places = [(row, index) for row, example in enumerate(batch) for index in example.window.scored]
     numbers: dict[tuple[int, int], int] = {}
@@ -75,13 +79,13 @@ def _emotion_loss(
     ]
     rows, indices, message = _tensor([*zip(*places, strict=True), messages], logits)
     allowed = _tensor(np.concatenate([example.targets.allowed for example in batch]), logits)
-    taught = _tensor(np.concatenate([example.targets.taught for example in batch]), logits)
+    teacher = _tensor(np.concatenate([example.targets.from_teacher for example in batch]), logits)
     log_probabilities = logits[rows, indices].log_softmax(-1)
 
     with torch.no_grad():
-        # Where the gold allows several labels, the model's own odds share the target among them.
+        # Where the gold allows several labels, the target follows the model's own probabilities.
         of_allowed = log_probabilities.masked_fill(~allowed, -torch.inf)
-        targets = taught + (1 - taught.sum(-1, keepdim=True)) * of_allowed.softmax(-1)
+        targets = teacher + (1 - teacher.sum(-1, keepdim=True)) * of_allowed.softmax(-1)
         is_neutral = (allowed & _tensor(objective.labels.to_emotions[:, 0] > 0, logits)).any(-1)
         strength = torch.where(is_neutral, -log_probabilities[:, 0], of_allowed.logsumexp(-1))
         strongest = strength.scatter_reduce(0, message, strength, "amax", include_self=False)
@@ -93,15 +97,17 @@ def _emotion_loss(
 
 def _cause_loss(
     network: TorchNetwork,
-    reading: BatchReading,
+    output: BatchOutput,
     batch: Sequence[Example],
     pairs: Sequence[_PairInBatch],
     is_chosen: Tensor,
     objective: Objective,
 ) -> Tensor:
-    logits, queries = _linked(network, reading, pairs)
-    rows, felt, is_cause = _tensor([(row, p.felt, int(p.is_cause)) for row, p in pairs], logits).T
-    weights = is_chosen[rows, felt]
+    logits, queries = _score_pairs(network, output, pairs)
+    rows, emotional, is_cause = _tensor(
+        [(row, p.emotional, int(p.is_cause)) for row, p in pairs], logits
+    ).T
+    weights = is_chosen[rows, emotional]
     loss = objective.cause_weight * binary_cross_entropy_with_logits(
         logits, is_cause.float(), weights, reduction="sum"
     )
@@ -114,7 +120,7 @@ def _cause_loss(
         return loss
     table = _tensor(spans, logits)
     numbers, starts, stops, ends = table[:, 0], table[:, 1:2], table[:, 2:3], table[:, 3:]
-    keys = reading.span_keys[rows[numbers]]
+    keys = output.span_keys[rows[numbers]]
     scores = (keys * queries[numbers, None]).unflatten(2, (2, -1)).sum(3)
     tokens = torch.arange(scores.shape[1], device=scores.device)
     scores = scores.masked_fill(((tokens < starts) | (tokens >= stops))[..., None], -torch.inf)
@@ -122,15 +128,15 @@ def _cause_loss(
     return loss + objective.span_weight * (span_losses * weights[numbers]).sum()
 
 
-def _linked(
-    network: TorchNetwork, reading: BatchReading, pairs: Sequence[_PairInBatch]
+def _score_pairs(
+    network: TorchNetwork, output: BatchOutput, pairs: Sequence[_PairInBatch]
 ) -> tuple[Tensor, Tensor]:
-    places = [(row, pair.felt, pair.cause, pair.relation) for row, pair in pairs]
-    rows, felt, cause, relations = _tensor(places, reading.logits).T
-    return network.heads.link(
-        reading.as_emotion[rows, felt], reading.as_cause[rows, cause], relations
+    places = [(row, pair.emotional, pair.cause, pair.relation) for row, pair in pairs]
+    rows, emotional, cause, relations = _tensor(places, output.logits).T
+    return network.heads.score_pairs(
+        output.as_emotion[rows, emotional], output.as_cause[rows, cause], relations
     )
 
 
-def _tensor(values: object, beside: Tensor) -> Tensor:
-    return torch.as_tensor(values).to(beside.device, non_blocking=True)
+def _tensor(values: object, like: Tensor) -> Tensor:
+    return torch.as_tensor(values).to(like.device, non_blocking=True)

@@ -21,13 +21,13 @@ _NEUTRAL = LABELS.index(NEUTRAL)
 def policy_loss(
     emotion_logits: Tensor, cause_logits: Tensor, example: Example, settings: Rewards
 ) -> Tensor:
-    """For one window, which stands for a conversation, and its pieces for the utterances.
+    """The loss of one window. The rewards treat it as a conversation, and pieces as utterances.
 
     `emotion_logits` has a row for each scored piece, and `cause_logits` one for each candidate.
     """
     emotions = (emotion_logits / settings.temperature).log_softmax(-1)
     causes = cause_logits / settings.temperature
-    rows = [pair.felt - example.window.scored.start for pair in example.candidates]
+    rows = [pair.emotional - example.window.scored.start for pair in example.candidates]
     labels = emotions.detach().exp().multinomial(settings.group_size, replacement=True)
     is_felt = labels[rows] != _NEUTRAL
     is_cause = torch.rand(is_felt.shape, device=causes.device) < causes.detach().sigmoid()[:, None]
@@ -49,4 +49,4 @@ def policy_loss(
 def _links(example: Example, emotions: list[str | None]) -> list[Link]:
     """The candidates that are given an emotion, with their pieces counted from 1."""
     pairs = zip(example.candidates, emotions, strict=True)
-    return [Link(pair.felt + 1, pair.cause + 1, emotion) for pair, emotion in pairs if emotion]
+    return [Link(pair.emotional + 1, pair.cause + 1, emotion) for pair, emotion in pairs if emotion]

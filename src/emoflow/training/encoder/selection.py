@@ -12,50 +12,54 @@ from emoflow.core.metrics import per_label, scores, turn_scores
 from emoflow.encoder.manifest import Thresholds
 from emoflow.encoder.model import EncoderModel
 from emoflow.evaluation.scoring import rounded
-from emoflow.training.encoder.readings import Readings
+from emoflow.training.encoder.outputs import ConversationOutputs
 
 _TRIPLET_THRESHOLDS = tuple(step / 50 for step in range(5, 31))
 _EMOTION_THRESHOLDS = tuple(step / 50 for step in range(10, 46))
 _NEIGHBOURS = 2
 # An emotion's F1 over fewer gold triplets than this is mostly chance.
-_FEWEST_FOR_A_FACTOR = 20
+_MIN_TRIPLETS_FOR_FACTOR = 20
 
 Choice = tuple[Thresholds, dict[str, float]]
 """Thresholds, and the scores that they give."""
 
 
-def merit(found: dict[str, float]) -> float:
-    """What weights are chosen by: 6 Avg, or its mean with the turns' F1 where that was scored."""
+def selection_score(found: dict[str, float]) -> float:
+    """The score that picks the best weights: 6 Avg, averaged with turn F1 if that was scored."""
     return fmean(found[name] for name in ("weighted_f1_6", "felt_f1") if name in found)
 
 
-def for_triplets(
-    model: EncoderModel, gold: Sequence[Analysis], readings: Sequence[Readings], *, factors: bool
+def choose_for_triplets(
+    model: EncoderModel,
+    gold: Sequence[Analysis],
+    outputs: Sequence[ConversationOutputs],
+    *,
+    factors: bool,
 ) -> Choice:
     """The threshold with the best 6 Avg, as the papers' benchmarks ask.
 
-    With `factors`, the emotions that the model finds hard get a lower bar. With calibrated
+    With `factors`, the emotions that the model finds hard get a lower threshold. With calibrated
     confidences, the threshold with the greatest expected F1 is in proportion to that F1. Each
-    factor goes half of that way, since the valid split measures F1 roughly.
+    factor is halfway between 1 and that proportion, since F1 on the valid split is noisy.
     """
-    thresholds, counts = _best_for_triplets(model, gold, readings, {})
+    thresholds, counts = _best_for_triplets(model, gold, outputs, {})
     if factors:
         overall = scores(counts)["weighted_f1_6"]
         by_emotion = {
             emotion: round((1 + own["f1"] / overall) / 2, 2)
             for emotion, own in per_label(counts, "triplet", EMOTIONS).items()
-            if overall and own["gold"] >= _FEWEST_FOR_A_FACTOR
+            if overall and own["gold"] >= _MIN_TRIPLETS_FOR_FACTOR
         }
-        thresholds, counts = _best_for_triplets(model, gold, readings, by_emotion)
+        thresholds, counts = _best_for_triplets(model, gold, outputs, by_emotion)
     # The utterances' own labels were decided at the loosest threshold, so their score is not kept.
     kept = {name: value for name, value in scores(counts).items() if name != "emotion_f1"}
     return thresholds, rounded(kept)
 
 
-def for_turns(
+def choose_for_turns(
     model: EncoderModel,
     gold: Sequence[Analysis],
-    readings: Sequence[Readings],
+    outputs: Sequence[ConversationOutputs],
     max_false_alarms: float,
 ) -> Choice:
     """First the turns' threshold with the best F1 among those with few enough false alarms.
@@ -63,13 +67,14 @@ def for_turns(
     Then, under that one, the triplets' threshold with the best 6 Avg.
     """
     loosest = Thresholds(_TRIPLET_THRESHOLDS[0], emotion=_EMOTION_THRESHOLDS[0])
-    counted = _counter(model, gold, readings, loosest)
+    counted = _make_counter(model, gold, outputs, loosest)
     curve = {
-        least: turn_scores(counted(Thresholds(1.0, emotion=least))) for least in _EMOTION_THRESHOLDS
+        threshold: turn_scores(counted(Thresholds(1.0, emotion=threshold)))
+        for threshold in _EMOTION_THRESHOLDS
     }
-    quiet = [t for t, own in curve.items() if own["false_alarms"] <= 100 * max_false_alarms]
-    quiet = quiet or [_EMOTION_THRESHOLDS[-1]]
-    emotion = quiet[_smoothed_best([curve[least]["felt_f1"] for least in quiet])]
+    acceptable = [t for t, own in curve.items() if own["false_alarms"] <= 100 * max_false_alarms]
+    acceptable = acceptable or [_EMOTION_THRESHOLDS[-1]]
+    emotion = acceptable[_smoothed_best([curve[threshold]["felt_f1"] for threshold in acceptable])]
     tried = [Thresholds(triplet, emotion=emotion) for triplet in _TRIPLET_THRESHOLDS]
     thresholds, counts = _best_6_avg(tried, counted)
     return thresholds, rounded(scores(counts) | turn_scores(counts))
@@ -78,11 +83,11 @@ def for_turns(
 def _best_for_triplets(
     model: EncoderModel,
     gold: Sequence[Analysis],
-    readings: Sequence[Readings],
+    outputs: Sequence[ConversationOutputs],
     factors: dict[str, float],
 ) -> tuple[Thresholds, Counts]:
     tried = [Thresholds(triplet, factors) for triplet in _TRIPLET_THRESHOLDS]
-    return _best_6_avg(tried, _counter(model, gold, readings, tried[0]))
+    return _best_6_avg(tried, _make_counter(model, gold, outputs, tried[0]))
 
 
 def _best_6_avg(
@@ -101,16 +106,21 @@ def _smoothed_best(curve: Sequence[float]) -> int:
     )
 
 
-def _counter(
-    model: EncoderModel, gold: Sequence[Analysis], readings: Sequence[Readings], loosest: Thresholds
+def _make_counter(
+    model: EncoderModel,
+    gold: Sequence[Analysis],
+    outputs: Sequence[ConversationOutputs],
+    loosest: Thresholds,
 ) -> Callable[[Thresholds], Counts]:
-    """A function that counts the results under any stricter thresholds. They are decoded once."""
-    loose = [replace(model, thresholds=loosest).decode(*own) for own in readings]
+    """Decode once at `loosest`, and return a function that counts for stricter thresholds."""
+    loose = [replace(model, thresholds=loosest).decode(*own) for own in outputs]
     answers = [Answer.of(analysis) for analysis in gold]
     known: dict[tuple[int, Answer], Counts] = {}
 
     def counted(thresholds: Thresholds) -> Counts:
-        keys = [(number, _above(found, thresholds)) for number, found in enumerate(loose)]
+        keys = [
+            (number, _apply_thresholds(found, thresholds)) for number, found in enumerate(loose)
+        ]
         for number, answer in keys:
             if (number, answer) not in known:
                 known[number, answer] = count(gold[number].speakers, answers[number], answer)
@@ -119,7 +129,7 @@ def _counter(
     return counted
 
 
-def _above(analysis: Analysis, thresholds: Thresholds) -> Answer:
+def _apply_thresholds(analysis: Analysis, thresholds: Thresholds) -> Answer:
     unsure = {
         u.id
         for u in analysis.utterances

@@ -13,8 +13,8 @@ from emoflow.encoder.manifest import WEIGHTS_FILE, ModelFolder
 from emoflow.encoder.model import EncoderModel
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.training.encoder.network import TorchNetwork
-from emoflow.training.encoder.readings import Readings, read_all
-from emoflow.training.encoder.targets import Lesson, gold_lesson
+from emoflow.training.encoder.outputs import ConversationOutputs, encode_all
+from emoflow.training.encoder.targets import TrainingItem, with_gold_targets
 from emoflow.training.hardware import choose_device, choose_dtype
 from emoflow.training.recipe import Recipe, Teacher, listed
 
@@ -22,10 +22,10 @@ log = logging.getLogger(__name__)
 
 
 def teacher_recipe(recipe: Recipe) -> Recipe | None:
-    """The teacher's own run, if it has a part in this one.
+    """The recipe that trains the teacher, or None if this run uses no teacher.
 
-    A teacher that needs data which the student lacks has none, so that replacing `data.train`
-    leaves the old data, and its terms, wholly behind.
+    A teacher is not used if it trains on data that the student does not. A user who replaces
+    `data.train` then gets a model that is free of the old data and of its terms.
     """
     teacher = recipe.teacher
     if not teacher or not teacher.weight:
@@ -50,15 +50,17 @@ def teacher_recipe(recipe: Recipe) -> Recipe | None:
 
 
 class TrainedTeacher:
-    """It reads each text once, before any noise is added."""
+    """It sees each text once, before any noise is added."""
 
     def __init__(self, folder: ModelFolder, settings: Teacher) -> None:
         manifest = folder.manifest
         base_folder = base.locate(manifest.base)
         device = choose_device(settings.train.device)
         dtype = choose_dtype(settings.train.precision, device)
-        network = TorchNetwork(base_folder, settings.model, manifest.layout, dtype).place(device)
-        network.assign(load_file(folder.path / WEIGHTS_FILE))
+        network = TorchNetwork(base_folder, settings.model, manifest.layout, dtype).to_device(
+            device
+        )
+        network.load_weights(load_file(folder.path / WEIGHTS_FILE))
         self._network, self._settings = network, settings
         self._model = EncoderModel(
             folder.name,
@@ -69,27 +71,31 @@ class TrainedTeacher:
             labels=settings.model.labels,
         )
 
-    def softened(self, lessons: Sequence[Lesson]) -> list[Lesson]:
-        """The lessons, with the teacher's share of each emotion target."""
-        readings = self._read([lesson.analysis for lesson in lessons])
-        pairs = zip(lessons, readings, strict=True)
-        return [self._taught(lesson, own, self._settings.weight) for lesson, own in pairs]
+    def soften(self, items: Sequence[TrainingItem]) -> list[TrainingItem]:
+        """The items, with the teacher's probabilities mixed into each emotion target."""
+        outputs = self._encode([item.analysis for item in items])
+        pairs = zip(items, outputs, strict=True)
+        return [self._with_teacher_targets(item, own, self._settings.weight) for item, own in pairs]
 
-    def labelled(self, conversations: Sequence[Conversation]) -> list[Lesson]:
-        """Lessons with the teacher's own emotions, causes and spans."""
+    def label(self, conversations: Sequence[Conversation]) -> list[TrainingItem]:
+        """Training items with the teacher's own emotions, causes and spans."""
         return [
-            self._taught(gold_lesson(self._model.decode(*own), self._model.labels), own, 1.0)
-            for own in self._read(conversations)
+            self._with_teacher_targets(
+                with_gold_targets(self._model.decode(*own), self._model.labels), own, 1.0
+            )
+            for own in self._encode(conversations)
         ]
 
-    def _read(self, conversations: Sequence[Conversation]) -> Iterator[Readings]:
+    def _encode(self, conversations: Sequence[Conversation]) -> Iterator[ConversationOutputs]:
         model = self._model
-        readings = read_all(self._network, conversations, model.vocabulary, model.layout)
-        yield from tqdm(readings, "the teacher reads", len(conversations), mininterval=2)
+        outputs = encode_all(self._network, conversations, model.vocabulary, model.layout)
+        yield from tqdm(outputs, "running the teacher", len(conversations), mininterval=2)
 
-    def _taught(self, lesson: Lesson, readings: Readings, share: float) -> Lesson:
-        taught = lesson.targets.taught.copy()
-        for id, probabilities in readings.by_utterance(self._model.labels).items():
+    def _with_teacher_targets(
+        self, item: TrainingItem, outputs: ConversationOutputs, share: float
+    ) -> TrainingItem:
+        taught = item.targets.from_teacher.copy()
+        for id, probabilities in outputs.by_utterance(self._model.labels).items():
             view = probabilities ** (1 / self._settings.temperature)
             taught[id - 1] = share * view / view.sum()
-        return Lesson(lesson.analysis, lesson.targets._replace(taught=taught))
+        return TrainingItem(item.analysis, item.targets._replace(from_teacher=taught))

@@ -20,12 +20,12 @@ from emoflow.training.data import Sets, load_data, load_unlabelled
 from emoflow.training.encoder.checkpoint import CHECKPOINT_FILE, State
 from emoflow.training.encoder.loop import fit, optimizer
 from emoflow.training.encoder.network import TorchNetwork
-from emoflow.training.encoder.targets import Lessons, gold_lesson
+from emoflow.training.encoder.targets import TrainingItems, with_gold_targets
 from emoflow.training.encoder.teacher import TrainedTeacher, teacher_recipe
 from emoflow.training.hardware import choose_device, choose_dtype
 from emoflow.training.recipe import Recipe, load_recipe
 from emoflow.training.recipe_file import RECIPE_FILE
-from emoflow.training.start import continued
+from emoflow.training.start import inherit_from
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         raise InputError(f"{folder} already holds a model; choose another folder with -o")
     start = ModelFolder.find(recipe.start_from) if recipe.start_from else None
     if start:
-        recipe = continued(recipe, start)
+        recipe = inherit_from(recipe, start)
     device = choose_device(recipe.train.device)
     dtype = choose_dtype(recipe.train.precision, device)
     teacher_run = teacher_recipe(recipe)
@@ -53,12 +53,12 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
     folder.mkdir(parents=True, exist_ok=True)
 
     torch.manual_seed(recipe.seed)
-    network = TorchNetwork(base_folder, recipe.model, recipe.layout, dtype).place(device)
+    network = TorchNetwork(base_folder, recipe.model, recipe.layout, dtype).to_device(device)
     positions = network.config.max_position_embeddings - network.config.pad_token_id - 1
     if recipe.layout.window_tokens > positions:
         raise InputError(f"{pinned.name} reads {positions} tokens; lower layout.window_tokens")
     if start:
-        network.assign(load_file(start.path / WEIGHTS_FILE))
+        network.load_weights(load_file(start.path / WEIGHTS_FILE))
     teacher = _trained_teacher(teacher_run, folder / TEACHER_FOLDER) if teacher_run else None
     started_from, taught_by = (model.name if model else None for model in (start, teacher))
     lineage = (pinned.sha256, started_from, taught_by)
@@ -70,8 +70,8 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         log.info("resuming after step %d", state.progress.step)
     log.info("training on %d conversations (%s, %s)", len(sets.train.analyses), device, dtype)
     vocabulary = Vocabulary(base_folder / base.TOKENIZER_FILE)
-    lessons = _lessons(recipe, sets, unlabelled, teacher)
-    best = fit(state, recipe, vocabulary, lessons, sets.valid.analyses, checkpoint)
+    items = _training_items(recipe, sets, unlabelled, teacher)
+    best = fit(state, recipe, vocabulary, items, sets.valid.analyses, checkpoint)
 
     weights = save(state.best_weights)
     manifest = Manifest(
@@ -90,7 +90,7 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         taught_by=taught_by,
         valid_scores=best.scores,
     )
-    # The manifest comes last: a folder that has one is whole.
+    # The manifest comes last: a folder that has one is complete.
     for name, content in (
         (WEIGHTS_FILE, weights),
         (RECIPE_FILE, msgspec.toml.encode(recipe)),
@@ -103,17 +103,17 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
     return manifest
 
 
-def _lessons(
+def _training_items(
     recipe: Recipe, sets: Sets, unlabelled: Sequence[Conversation], folder: ModelFolder | None
-) -> Lessons:
+) -> TrainingItems:
     conversations, messages = (
-        [gold_lesson(analysis, recipe.model.labels) for analysis in own.analyses]
+        [with_gold_targets(analysis, recipe.model.labels) for analysis in own.analyses]
         for own in (sets.train, sets.messages)
     )
     if not folder or not recipe.teacher:
-        return Lessons(conversations, messages, [])
+        return TrainingItems(conversations, messages, [])
     teacher = TrainedTeacher(folder, recipe.teacher)
-    return Lessons(teacher.softened(conversations), messages, teacher.labelled(unlabelled))
+    return TrainingItems(teacher.soften(conversations), messages, teacher.label(unlabelled))
 
 
 def _trained_teacher(own: Recipe, folder: Path) -> ModelFolder:

@@ -1,4 +1,4 @@
-"""One step's epochs, on transformers' trainer. The best one's weights end in the step's folder."""
+"""Train one step with transformers' Trainer, and keep the best epoch's weights in its folder."""
 
 import logging
 import shutil

@@ -9,7 +9,7 @@ import msgspec
 from emoflow.models.manifest import Count, Positive
 from emoflow.training.recipe import Data, Inputs, LabelMap, Name, Part, Rate, Weight
 from emoflow.training.recipe_file import VERSION, Section, read_recipe
-from emoflow.twostep.manifest import ClassifierReading, ExtractorReading
+from emoflow.twostep.manifest import ClassifierLayout, ExtractorLayout
 
 
 class Conversations(Section, frozen=True, kw_only=True):
@@ -22,7 +22,7 @@ class Conversations(Section, frozen=True, kw_only=True):
         return Data(**msgspec.structs.asdict(self))
 
 
-class Classifier(ClassifierReading, frozen=True, kw_only=True):
+class Classifier(ClassifierLayout, frozen=True, kw_only=True):
     base: str = "FacebookAI/roberta-base"
     revision: str = "main"
     frozen_layers: Count = 0
@@ -34,7 +34,7 @@ class Classifier(ClassifierReading, frozen=True, kw_only=True):
     weight_decay: Weight = 0.01
 
 
-class Extractor(ExtractorReading, frozen=True, kw_only=True):
+class Extractor(ExtractorLayout, frozen=True, kw_only=True):
     base: str = "deepset/roberta-base-squad2"
     revision: str = "main"
     frozen_layers: Count = 0

@@ -19,7 +19,7 @@ from emoflow.training.twostep import examples
 from emoflow.training.twostep.recipe import Classifier, Extractor
 from emoflow.twostep.answers import Answers
 from emoflow.twostep.manifest import Thresholds
-from emoflow.twostep.model import Felt, ask, classify, triplets
+from emoflow.twostep.model import PredictedLabel, classify, find_answers, triplets
 from emoflow.twostep.network import Network
 
 _GRID = [step / 10 for step in range(1, 11)]
@@ -36,7 +36,7 @@ def classifier_objective(network: Network, settings: Classifier, sets: Sets) -> 
     labelled = list(examples.for_classifier(sets.train.analyses, network.vocabulary, settings))
     weights = class_weights([e.label for e in labelled]) if settings.class_weights else None
 
-    def loss(batch: Sequence[examples.Labelled]) -> Tensor:
+    def loss(batch: Sequence[examples.ClassifierExample]) -> Tensor:
         found = torch.stack(network.emotion_scores([example.pair for example in batch]))
         labels = torch.tensor([example.label for example in batch], device=found.device)
         return torch.nn.functional.nll_loss(
@@ -62,7 +62,7 @@ def class_weights(labels: Sequence[int]) -> Tensor:
 
 
 def extractor_objective(network: Network, settings: Extractor, sets: Sets) -> Objective:
-    def loss(batch: Sequence[examples.Answered]) -> Tensor:
+    def loss(batch: Sequence[examples.ExtractorExample]) -> Tensor:
         found = network.answer_scores([example.pair for example in batch])
         each = [
             -(rows[first, 0] + rows[last, 1]) / 2
@@ -73,44 +73,46 @@ def extractor_objective(network: Network, settings: Extractor, sets: Sets) -> Ob
 
     def valid_score() -> float:
         valid = sets.valid.analyses
-        felt = [gold_felt(analysis) for analysis in valid]
-        found = [ask(network, a, a.emotions, settings) for a in valid]
-        return valid_scores(valid, felt, found, 1, Thresholds())["span_token_f1"]
+        emotions = [gold_labels(analysis) for analysis in valid]
+        found = [find_answers(network, a, a.emotions, settings) for a in valid]
+        return valid_scores(valid, emotions, found, 1, Thresholds())["span_token_f1"]
 
     asked = examples.for_extractor(sets.train.analyses, network.vocabulary, settings)
     return Objective(list(asked), loss, valid_score, "token F1")
 
 
-def gold_felt(analysis: Analysis) -> list[Felt]:
+def gold_labels(analysis: Analysis) -> list[PredictedLabel]:
     return [(emotion, None) for emotion in analysis.emotions]
 
 
 def choose_thresholds(
     gold: Sequence[Analysis],
-    felt: Sequence[list[Felt]],
+    emotions: Sequence[list[PredictedLabel]],
     found: Sequence[Mapping[int, Answers]],
     settings: Extractor,
 ) -> Thresholds:
-    """For the options that are on, those with the best 6 Avg. A tie goes to the paper's way."""
+    """The thresholds with the best 6 Avg. On a tie, those closest to the paper's method win."""
     further = _GRID if settings.max_causes > 1 else [1.0]
     no_cause = _GRID if settings.no_cause else [1.0]
     candidates = [Thresholds(*pair) for pair in product(further[::-1], no_cause[::-1])]
     return max(
         candidates,
-        key=lambda t: valid_scores(gold, felt, found, settings.max_causes, t)["weighted_f1_6"],
+        key=lambda t: valid_scores(gold, emotions, found, settings.max_causes, t)["weighted_f1_6"],
     )
 
 
 def valid_scores(
     gold: Sequence[Analysis],
-    felt: Sequence[list[Felt]],
+    emotions: Sequence[list[PredictedLabel]],
     found: Sequence[Mapping[int, Answers]],
-    most: int,
+    max_causes: int,
     thresholds: Thresholds,
 ) -> dict[str, float]:
     predicted = [
-        build_analysis(analysis, "", starmap(Label, own), triplets(own, answers, most, thresholds))
-        for analysis, own, answers in zip(gold, felt, found, strict=True)
+        build_analysis(
+            analysis, "", starmap(Label, own), triplets(own, answers, max_causes, thresholds)
+        )
+        for analysis, own, answers in zip(gold, emotions, found, strict=True)
     ]
     counts = _counts(gold, predicted)
     return scores(counts) | span_scores(counts) | answer_scores(counts)

@@ -22,12 +22,12 @@ from emoflow.training.twostep.tiny import TINY, tiny_model
 from emoflow.twostep.manifest import (
     CLASSIFIER,
     EXTRACTOR,
-    ClassifierReading,
-    ExtractorReading,
+    ClassifierLayout,
+    ExtractorLayout,
     Manifest,
     Thresholds,
 )
-from emoflow.twostep.model import ask, classify
+from emoflow.twostep.model import classify, find_answers
 from emoflow.twostep.network import Network, load_pretrained
 
 log = logging.getLogger(__name__)
@@ -44,28 +44,28 @@ def train(recipe: Recipe, folder: Path) -> dict[str, Any]:
         CLASSIFIER: recipe.classifier,
         EXTRACTOR: recipe.extractor,
     }
-    # Both are prepared first, so that a fault in the second step wastes no first step.
-    prepared = [_prepared(step, recipe, own, sets, folder) for step, own in settings.items()]
+    # Both are prepared first, so that an error in the second shows before any training.
+    prepared = [_prepare_step(step, recipe, own, sets, folder) for step, own in settings.items()]
     for job in filter(None, prepared):
         log.info("training the %s on %d examples", job[-1].name, len(job[1].examples))
         fitting.fit(*job)
     del prepared
 
-    thresholds, scores, given = _chosen(recipe, sets, folder)
+    thresholds, scores, given = _choose_thresholds(recipe, sets, folder)
     manifest = Manifest(
         name=recipe.name,
         terms=recipe.terms,
         bases={step: own.base for step, own in settings.items()},
         languages=recipe.languages,
-        classifier=_part(recipe.classifier, ClassifierReading),
-        extractor=_part(recipe.extractor, ExtractorReading),
+        classifier=_copy_fields(recipe.classifier, ClassifierLayout),
+        extractor=_copy_fields(recipe.extractor, ExtractorLayout),
         thresholds=thresholds,
         weights_sha256={step: folder_sha256(folder / step) for step in settings},
         trained_on=sets.train.described,
         chosen_on=sets.valid.described,
         valid_scores=scores,
     )
-    # The manifest comes last: a folder that has one is whole.
+    # The manifest comes last: a folder that has one is complete.
     for name, content in (
         (RECIPE_FILE, msgspec.toml.encode(recipe)),
         (MANIFEST_FILE, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"),
@@ -76,17 +76,17 @@ def train(recipe: Recipe, folder: Path) -> dict[str, Any]:
     return result | ({"quoted_from_the_paper": recipe.paper} if recipe.paper else {})
 
 
-def _prepared(
+def _prepare_step(
     step: str, recipe: Recipe, settings: Classifier | Extractor, sets: Sets, model_folder: Path
 ) -> tuple[Network, steps.Objective, Any, str, Path] | None:
     """The arguments of `fit`, or None for a step that an earlier run finished."""
     folder = model_folder / step
-    decisive = (recipe.seed, settings, sets.train.described, sets.valid.described)
-    run = hashlib.sha256(msgspec.json.encode(decisive)).hexdigest()
+    inputs = (recipe.seed, settings, sets.train.described, sets.valid.described)
+    run = hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()
     if any(folder.glob("*.safetensors")):
         if not progress.is_marked(folder, run):
             raise InputError(
-                f"{folder} is of a run with another recipe or other data;"
+                f"{folder} is from a run with another recipe or other data;"
                 " delete it, or choose another folder with -o"
             )
         return None
@@ -119,27 +119,27 @@ def _prepared(
     return network, objective, arguments, run, folder
 
 
-def _chosen(
+def _choose_thresholds(
     recipe: Recipe, sets: Sets, folder: Path
 ) -> tuple[Thresholds, dict[str, float], dict[str, float]]:
     """The thresholds, and the scores with the classifier's emotions and with the gold ones."""
-    gold, reading, use_gpu = sets.valid.analyses, recipe.extractor, recipe.run.device != "cpu"
+    gold, layout, use_gpu = sets.valid.analyses, recipe.extractor, recipe.run.device != "cpu"
     classifier, extractor = (
         Network.load(step, folder / step, use_gpu=use_gpu) for step in (CLASSIFIER, EXTRACTOR)
     )
     own = [classify(classifier, analysis, recipe.classifier) for analysis in gold]
     runs = [
         (
-            felt,
+            emotions,
             [
-                ask(extractor, a, (e for e, _ in f), reading)
-                for a, f in zip(gold, felt, strict=True)
+                find_answers(extractor, a, (e for e, _ in f), layout)
+                for a, f in zip(gold, emotions, strict=True)
             ],
         )
-        for felt in (own, [steps.gold_felt(analysis) for analysis in gold])
+        for emotions in (own, [steps.gold_labels(analysis) for analysis in gold])
     ]
-    thresholds = steps.choose_thresholds(gold, *runs[0], reading)
-    found, given = (steps.valid_scores(gold, *run, reading.max_causes, thresholds) for run in runs)
+    thresholds = steps.choose_thresholds(gold, *runs[0], layout)
+    found, given = (steps.valid_scores(gold, *run, layout.max_causes, thresholds) for run in runs)
     return (
         thresholds,
         {key: round(value, 2) for key, value in found.items() if key not in ANSWER_SCORES},
@@ -147,5 +147,5 @@ def _chosen(
     )
 
 
-def _part(settings: msgspec.Struct, kind: type[R]) -> R:
+def _copy_fields(settings: msgspec.Struct, kind: type[R]) -> R:
     return kind(**{key: getattr(settings, key) for key in kind.__struct_fields__})

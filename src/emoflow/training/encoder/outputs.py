@@ -1,4 +1,4 @@
-"""A network's readings of whole conversations, made once and in batches."""
+"""A network's outputs for whole conversations, computed in batches."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 
 from emoflow.core.conversation import Conversation
 from emoflow.encoder.manifest import Layout
-from emoflow.encoder.network import Floats, Reading
+from emoflow.encoder.network import EncoderOutput, Floats
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.encoder.windows import Window, windows
 from emoflow.models.labels import LabelSet
@@ -17,32 +17,32 @@ from emoflow.training.encoder.network import TorchNetwork
 _CONVERSATIONS_AT_ONCE = 1000
 
 
-class Readings(NamedTuple):
+class ConversationOutputs(NamedTuple):
     conversation: Conversation
-    windows: list[tuple[Window, Reading]]
+    windows: list[tuple[Window, EncoderOutput]]
 
     def by_utterance(self, labels: LabelSet) -> dict[int, Floats]:
         """For each utterance that has text, the probabilities of its most emotional piece."""
         pieces = defaultdict(list)
-        for window, reading in self.windows:
+        for window, output in self.windows:
             for index in window.scored:
-                pieces[window.pieces[index].utterance.id].append(reading.emotions[index])
+                pieces[window.pieces[index].utterance.id].append(output.emotions[index])
         return {
             id: own[int((np.stack(own) @ labels.to_emotions)[:, 1:].max(axis=1).argmax())]
             for id, own in pieces.items()
         }
 
 
-def read_all(
+def encode_all(
     network: TorchNetwork,
     conversations: Sequence[Conversation],
     vocabulary: Vocabulary,
     layout: Layout,
-) -> Iterator[Readings]:
+) -> Iterator[ConversationOutputs]:
     network.eval()
     for first in range(0, len(conversations), _CONVERSATIONS_AT_ONCE):
         some = conversations[first : first + _CONVERSATIONS_AT_ONCE]
         each = [list(windows(conversation.utterances, vocabulary, layout)) for conversation in some]
-        readings = iter(network.read_many([window for own in each for window in own]))
+        outputs = iter(network.encode_many([window for own in each for window in own]))
         for conversation, own in zip(some, each, strict=True):
-            yield Readings(conversation, [(window, next(readings)) for window in own])
+            yield ConversationOutputs(conversation, [(window, next(outputs)) for window in own])
