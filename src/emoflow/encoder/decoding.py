@@ -124,8 +124,7 @@ class Decoder:
     ) -> Prediction:
         thresholds = self.thresholds
         factors = np.array([thresholds.factor(emotion) for emotion in EMOTIONS])
-        # A long message has the emotion of its most emotional piece: calm pages do not dilute it.
-        emotional = max(pieces, key=lambda encoded: float((encoded.emotions[1:] / factors).max()))
+        emotional = pieces[most_emotional(np.stack([piece.emotions for piece in pieces]), factors)]
         id = emotional.piece.utterance.id
         emotion = EMOTIONS[int((emotional.emotions[1:] / factors).argmax())]
         probability = float(emotional.emotions[LABELS.index(emotion)])
@@ -171,6 +170,14 @@ class Decoder:
             np.stack([cause.as_cause for cause in causes]),
             np.array(relations, dtype=np.int64),
         )
+
+
+def most_emotional(emotions: Floats, factors: NDArray[np.float64] | float = 1.0) -> int:
+    """The index of the piece that gives a long utterance its label, so calm text cannot dilute it.
+
+    `emotions` is [piece, one of the seven labels], and `factors` are those of the six thresholds.
+    """
+    return int((emotions[:, 1:] / factors).max(axis=1).argmax())
 
 
 def _rounded(probability: float) -> float:

@@ -70,9 +70,8 @@ class Vocabulary:
         """Every token of every utterance, once and in order. A blank utterance has no piece."""
         for utterance in utterances:
             text = _text_for_model(utterance)
-            origins = None
-            if emoji_names and not text.isascii():
-                text, origins = replace_emoji_with_names(text)
+            may_have_emoji = emoji_names and not text.isascii()
+            text, origins = replace_emoji_with_names(text) if may_have_emoji else (text, None)
             # With a space before it, the first word is the token that it would be after a tag.
             encoding = self._tokenizer.encode(" " + text, add_special_tokens=False)
             ids = np.array(encoding.ids, dtype=np.int32)
@@ -80,20 +79,24 @@ class Vocabulary:
             first = 0
             while first < len(ids):
                 stop = _piece_end(text, offsets, first, max_tokens)
-                yield Piece(
-                    utterance, ids[first:stop], _original_offsets(offsets[first:stop], origins)
-                )
+                own = offsets[first:stop]
+                if may_have_emoji:
+                    own = _original_offsets(own, len(text), origins)
+                yield Piece(utterance, ids[first:stop], own)
                 first = stop
 
 
 def _original_offsets(
-    offsets: NDArray[np.int32], origins: NDArray[np.int32] | None
+    offsets: NDArray[np.int32], length: int, origins: NDArray[np.int32] | None
 ) -> NDArray[np.int32]:
-    """Offsets into a text whose emoji were spelled out, as offsets into the utterance."""
-    if origins is None:
-        return offsets
-    firsts = np.minimum(offsets[:, 0], len(origins) - 1)
+    """Offsets into a text with emoji names, as offsets into the utterance.
+
+    A token with an empty range gets one character, even with no emoji: models were trained so.
+    """
+    firsts = np.minimum(offsets[:, 0], length - 1)
     lasts = np.maximum(offsets[:, 1] - 1, firsts)
+    if origins is None:
+        return np.stack([firsts, lasts + 1], axis=1)
     return np.stack([origins[firsts, 0], origins[lasts, 1]], axis=1)
 
 

@@ -30,6 +30,9 @@ class Sets(NamedTuple):
     train: Labelled
     messages: Labelled
     valid: Labelled
+    unlabelled: list[Conversation]
+    """For a teacher to label."""
+    unlabelled_described: tuple[TrainingSet, ...]
 
 
 class Parts(NamedTuple):
@@ -69,30 +72,29 @@ def _place(analysis: Analysis) -> str:
     return content_id(analysis.utterances)
 
 
-def load_data(data: Data) -> Sets:
+def load_data(data: Data, *, with_unlabelled: bool = False) -> Sets:
     """The recipe's conversations. Those to train on that copy a held-out one are dropped."""
     (train, valid, test), messages = parts(data), _load(data.messages, data)
+    names = listed(data.unlabelled) if with_unlabelled else ()
+    unlabelled = {name: list(splits.load(name)) for name in names}
     if not data.allow_overlap:
         held_out = _held_out(Parts(train, valid, test), data)
         train, messages = (
             {name: _without_copies(name, found, held_out) for name, found in named.items()}
             for named in (train, messages)
         )
+        unlabelled = {
+            name: _without_copies(name, found, held_out) for name, found in unlabelled.items()
+        }
     if not any(train.values()):
         raise InputError(
             "all of data.train copies valid or test conversations; keep some apart for"
             " data.valid, or declare it with --set data.allow_overlap=true"
         )
-    return Sets(_joined(train), _joined(messages), _joined(valid))
-
-
-def load_unlabelled(data: Data) -> tuple[list[Conversation], tuple[TrainingSet, ...]]:
-    """The conversations for a teacher to label, and what the manifest says of each set."""
-    sets = {name: list(splits.load(name)) for name in listed(data.unlabelled)}
-    if sets and not data.allow_overlap:
-        held_out = _held_out(parts(data), data)
-        sets = {name: _without_copies(name, found, held_out) for name, found in sets.items()}
-    return [conversation for found in sets.values() for conversation in found], _described(sets)
+    for_teacher = [conversation for found in unlabelled.values() for conversation in found]
+    return Sets(
+        _joined(train), _joined(messages), _joined(valid), for_teacher, _described(unlabelled)
+    )
 
 
 def _held_out(given: Parts, data: Data) -> HeldOut:

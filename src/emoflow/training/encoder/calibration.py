@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from emoflow.core.conversation import Analysis
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.network import EncoderOutput, Floats
-from emoflow.encoder.pieces import Vocabulary
 from emoflow.models.labels import LabelSet
-from emoflow.training.encoder.examples import examples
+from emoflow.training.encoder.examples import examples_of_windows
 from emoflow.training.encoder.network import TorchNetwork
 from emoflow.training.encoder.outputs import ConversationOutputs
 from emoflow.training.encoder.targets import with_gold_targets
@@ -32,7 +31,6 @@ def calibrate(
     network: TorchNetwork,
     valid: Sequence[Analysis],
     outputs: Sequence[ConversationOutputs],
-    vocabulary: Vocabulary,
     layout: Layout,
     labels: LabelSet,
 ) -> list[ConversationOutputs]:
@@ -46,7 +44,7 @@ def calibrate(
         item = with_gold_targets(analysis, labels)
         given = own.by_utterance(labels)
         emotions += [(given[id], item.targets.allowed[id - 1]) for id in given]
-        found = examples(item, vocabulary, layout)
+        found = examples_of_windows(item, (window for window, _ in own.windows), layout)
         for example, (_, output) in zip(found, own.windows, strict=True):
             if example.pairs:
                 emotional, cause, relations, is_cause = np.array([p[:4] for p in example.pairs]).T
@@ -76,8 +74,14 @@ def _scale(network: TorchNetwork, head: str, outcomes: Sequence[_Outcome]) -> fl
 
 
 def _rescaled(output: EncoderOutput, divisor: float) -> EncoderOutput:
-    emotions = output.emotions ** (1 / divisor)
-    return output._replace(emotions=emotions / emotions.sum(axis=1, keepdims=True))
+    return output._replace(emotions=with_temperature(output.emotions, divisor))
+
+
+def with_temperature(probabilities: Floats, divisor: float) -> Floats:
+    """The probabilities, along the last axis, that the logits divided by `divisor` would give."""
+    raised = probabilities ** (1 / divisor)
+    normalised: Floats = raised / raised.sum(axis=-1, keepdims=True)
+    return normalised
 
 
 def temperature(probabilities: Floats, is_right: NDArray[np.bool_]) -> float:

@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -43,12 +43,18 @@ class Example:
 
 
 def examples(item: TrainingItem, vocabulary: Vocabulary, layout: Layout) -> Iterator[Example]:
+    return examples_of_windows(item, windows(item.analysis.utterances, vocabulary, layout), layout)
+
+
+def examples_of_windows(
+    item: TrainingItem, item_windows: Iterable[Window], layout: Layout
+) -> Iterator[Example]:
     analysis = item.analysis
     emotions = analysis.emotions
     causes: defaultdict[int, list[Triplet]] = defaultdict(list)
     for triplet in analysis.triplets:
         causes[triplet.emotion_id].append(triplet)
-    for window in windows(analysis.utterances, vocabulary, layout):
+    for window in item_windows:
         ids = [window.pieces[index].utterance.id for index in window.scored]
         pairs: list[Pair] = []
         for index, id in zip(window.scored, ids, strict=True):

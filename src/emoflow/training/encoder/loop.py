@@ -85,7 +85,7 @@ def fit(
             title, state.progress.best = state.progress.best.title, None
             network.load_weights(state.best_weights)
         outputs = list(encode_all(network, valid, vocabulary, layout))
-        outputs = calibrate(network, valid, outputs, vocabulary, layout, labels)
+        outputs = calibrate(network, valid, outputs, layout, labels)
         validate(f"{title}, calibrated", calibrated=outputs)
     assert state.progress.best is not None
     return state.progress.best

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from emoflow.core.conversation import Conversation
+from emoflow.encoder.decoding import most_emotional
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.network import EncoderOutput, Floats
 from emoflow.encoder.pieces import Vocabulary
@@ -28,7 +29,7 @@ class ConversationOutputs(NamedTuple):
             for index in window.scored:
                 pieces[window.pieces[index].utterance.id].append(output.emotions[index])
         return {
-            id: own[int((np.stack(own) @ labels.to_emotions)[:, 1:].max(axis=1).argmax())]
+            id: own[most_emotional(np.stack(own) @ labels.to_emotions)]
             for id, own in pieces.items()
         }
 

@@ -12,6 +12,8 @@ from emoflow.encoder import base
 from emoflow.encoder.manifest import WEIGHTS_FILE, ModelFolder
 from emoflow.encoder.model import EncoderModel
 from emoflow.encoder.pieces import Vocabulary
+from emoflow.models.labels import LabelSet
+from emoflow.training.encoder.calibration import with_temperature
 from emoflow.training.encoder.network import TorchNetwork
 from emoflow.training.encoder.outputs import ConversationOutputs, encode_all
 from emoflow.training.encoder.targets import TrainingItem, with_gold_targets
@@ -68,7 +70,7 @@ class TrainedTeacher:
             network,
             manifest.layout,
             manifest.thresholds,
-            labels=settings.model.labels,
+            labels=LabelSet(manifest.labels),
         )
 
     def soften(self, items: Sequence[TrainingItem]) -> list[TrainingItem]:
@@ -96,6 +98,5 @@ class TrainedTeacher:
     ) -> TrainingItem:
         taught = item.targets.from_teacher.copy()
         for id, probabilities in outputs.by_utterance(self._model.labels).items():
-            view = probabilities ** (1 / self._settings.temperature)
-            taught[id - 1] = share * view / view.sum()
+            taught[id - 1] = share * with_temperature(probabilities, self._settings.temperature)
         return TrainingItem(item.analysis, item.targets._replace(from_teacher=taught))

@@ -2,21 +2,19 @@
 
 import hashlib
 import logging
-from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 import torch
 from safetensors.torch import load_file, save
 
-from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
 from emoflow.encoder import base
 from emoflow.encoder.manifest import WEIGHTS_FILE, Manifest, ModelFolder
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.models.manifest import MANIFEST_FILE
 from emoflow.storage import replacing
-from emoflow.training.data import Sets, load_data, load_unlabelled
+from emoflow.training.data import Sets, load_data
 from emoflow.training.encoder.checkpoint import CHECKPOINT_FILE, State
 from emoflow.training.encoder.loop import fit, optimizer
 from emoflow.training.encoder.network import TorchNetwork
@@ -42,9 +40,8 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
     device = choose_device(recipe.train.device)
     dtype = choose_dtype(recipe.train.precision, device)
     teacher_run = teacher_recipe(recipe)
-    sets = load_data(recipe.data)
-    unlabelled, unlabelled_sets = load_unlabelled(recipe.data) if teacher_run else ([], ())
-    trained_on = sets.train.described + sets.messages.described + unlabelled_sets
+    sets = load_data(recipe.data, with_unlabelled=teacher_run is not None)
+    trained_on = sets.train.described + sets.messages.described + sets.unlabelled_described
     chosen_on = sets.valid.described
     if start:
         pinned, base_folder = start.manifest.base, base.locate(start.manifest.base)
@@ -70,7 +67,7 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         log.info("resuming after step %d", state.progress.step)
     log.info("training on %d conversations (%s, %s)", len(sets.train.analyses), device, dtype)
     vocabulary = Vocabulary(base_folder / base.TOKENIZER_FILE)
-    items = _training_items(recipe, sets, unlabelled, teacher)
+    items = _training_items(recipe, sets, teacher)
     best = fit(state, recipe, vocabulary, items, sets.valid.analyses, checkpoint)
 
     weights = save(state.best_weights)
@@ -103,9 +100,7 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
     return manifest
 
 
-def _training_items(
-    recipe: Recipe, sets: Sets, unlabelled: Sequence[Conversation], folder: ModelFolder | None
-) -> TrainingItems:
+def _training_items(recipe: Recipe, sets: Sets, folder: ModelFolder | None) -> TrainingItems:
     conversations, messages = (
         [with_gold_targets(analysis, recipe.model.labels) for analysis in own.analyses]
         for own in (sets.train, sets.messages)
@@ -113,7 +108,7 @@ def _training_items(
     if not folder or not recipe.teacher:
         return TrainingItems(conversations, messages, [])
     teacher = TrainedTeacher(folder, recipe.teacher)
-    return TrainingItems(teacher.soften(conversations), messages, teacher.label(unlabelled))
+    return TrainingItems(teacher.soften(conversations), messages, teacher.label(sets.unlabelled))
 
 
 def _trained_teacher(own: Recipe, folder: Path) -> ModelFolder:

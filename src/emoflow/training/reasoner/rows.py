@@ -40,7 +40,8 @@ def load_sets(recipe: Recipe) -> Sets:
         own_reward(name)
     try:
         named = common.Data(**asdict(recipe.data))
-        train, _, valid = data.load_data(named)
+        loaded = data.load_data(named)
+        train, valid = loaded.train, loaded.valid
         held_out = {"valid": valid.analyses}
         if named.test:
             held_out["test"] = [a for found in data.parts(named).test.values() for a in found]
