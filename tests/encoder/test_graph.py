@@ -26,7 +26,7 @@ def folder():
 def reference(folder):
     recipe = load_recipe(folder.path / "recipe.toml")
     found = base.locate(folder.manifest.base)
-    network = TorchNetwork(found, recipe.model, recipe.layout, torch.float32)
+    network = TorchNetwork(found, folder.backbone, recipe.model, recipe.layout, torch.float32)
     network.load_weights(load_file(folder.path / WEIGHTS_FILE))
     return network.eval()
 
@@ -39,7 +39,7 @@ def some_windows(model):
 
 
 def test_the_unquantised_graphs_equal_pytorch(folder, reference, some_windows):
-    network = OnnxNetwork(cached_graphs(folder, "fp32"))
+    network = OnnxNetwork(cached_graphs(folder, "fp32"), folder.backbone)
     relations = np.arange(relation_count(folder.manifest.layout))
     for window in some_windows:
         expected = reference.encode(window)

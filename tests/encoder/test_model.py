@@ -83,10 +83,12 @@ def test_the_one_line_form_refuses_other_shapes(turns):
 def test_a_packaged_model_is_small_and_comes_from_its_recipe(name, recipe):
     folder = ModelFolder.find(name).path
     assert {f.name for f in folder.iterdir()} == {
+        "divisors.safetensors",
         "manifest.json",
         "recipe.toml",
         "weights.safetensors",
     }
+    assert ModelFolder.find(name).manifest.divisors_sha256
     assert sum(file.stat().st_size for file in folder.iterdir()) < 15e6
     assert load_recipe(folder / "recipe.toml") == load_recipe(RECIPES / f"{recipe}.toml")
 
@@ -94,7 +96,7 @@ def test_a_packaged_model_is_small_and_comes_from_its_recipe(name, recipe):
 def test_base_en_keeps_its_name_and_its_score_on_ecf(data, cli, tmp_path):
     out = tmp_path / "out.jsonl"
     assert cli("analyze", "ecf:valid", "--model", "base-en", "-o", out).status == 0
-    assert next(emoflow.read(out)).model == "base-en@a01a98"
+    assert next(emoflow.read(out)).model == "base-en@a01a98+int8"
     assert emoflow.evaluate("ecf:valid", out)["weighted_f1_6"] >= 39
 
 

@@ -8,10 +8,15 @@ import sys
 
 import onnxruntime
 import pytest
+from safetensors.numpy import load_file, save_file
 
 import emoflow
+from emoflow.encoder.cache import cached_graphs
+from emoflow.encoder.divisors import add_divisors
+from emoflow.encoder.manifest import ModelFolder
 from emoflow.models import sessions
-from tests.paths import PARCEL
+from emoflow.storage import sha256
+from tests.paths import LABELLED, PARCEL
 
 
 @pytest.fixture
@@ -95,7 +100,15 @@ def test_a_damaged_cache_names_its_folder(copied, cache):
         (lambda folder: (folder / "manifest.json").unlink(), "that `emoflow train` finished"),
         (lambda folder: (folder / "manifest.json").write_text("{"), "manifest.json: .*truncated"),
         (lambda folder: (folder / "weights.safetensors").write_text("x"), "checksum is wrong"),
+        (lambda folder: (folder / "divisors.safetensors").write_text("x"), "checksum is wrong"),
         (lambda folder: edit_manifest(folder, lambda m: m.update(version=2)), "upgrade emoflow"),
+        (
+            lambda folder: edit_manifest(folder, lambda m: m["base"].update(backbone="t5")),
+            "knows only roberta",
+        ),
+        (lambda folder: edit_manifest(folder, lambda m: m["labels"].pop()), "lists 6 labels"),
+        (lambda folder: edit_manifest(folder, lambda m: m["labels"].reverse()), "start with neu"),
+        (lambda folder: edit_manifest(folder, lambda m: m["labels"].append("awe")), "has .awe."),
         (
             lambda folder: (folder.with_name("base") / "config.json").write_text("{}"),
             "not the file that this model was trained on",
@@ -108,12 +121,53 @@ def test_refusals(copied, damage, message):
         emoflow.load(copied)
 
 
+def built_graph(folder):
+    graphs = cached_graphs(ModelFolder.open(folder), "int8")
+    return (graphs / "read.onnx.data").read_bytes()
+
+
+def test_a_folder_with_no_divisors_measures_them_and_can_get_them(copied):
+    trained, graph = ModelFolder.open(copied), built_graph(copied)
+    (copied / "divisors.safetensors").unlink()
+    edit_manifest(copied, lambda manifest: manifest.pop("divisors_sha256"))
+    assert built_graph(copied) == graph
+    assert ModelFolder.open(copied).name == trained.name
+    add_divisors(copied)
+    assert ModelFolder.open(copied) == trained
+
+
+def test_the_graph_is_built_from_the_stored_divisors(copied):
+    graph, file = built_graph(copied), copied / "divisors.safetensors"
+    save_file({name: values + 1 for name, values in load_file(file).items()}, file)
+    edit_manifest(copied, lambda manifest: manifest.update(divisors_sha256=sha256(file)))
+    assert built_graph(copied) != graph
+
+
+def test_the_labels_are_those_of_the_manifest(copied):
+    def analyze():
+        model = emoflow.load(copied)
+        return model.name, [u for a in model.analyze(emoflow.read(LABELLED)) for u in a.utterances]
+
+    name, before = analyze()
+    renamed = {"anger": "joy", "joy": "frustration"}
+    edit_manifest(copied, lambda m: m.update(labels=[renamed.get(x, x) for x in m["labels"]]))
+    other_name, after = analyze()
+    changes = {
+        (old.emotion, new.emotion, new.feeling) for old, new in zip(before, after, strict=True)
+    }
+    assert {change for change in changes if change[0] in renamed} == {
+        ("anger", "joy", "joy"),
+        ("joy", "anger", "frustration"),
+    }
+    assert other_name != name
+
+
 def test_an_offered_accelerator_gets_the_unquantised_graph(tiny_model, cache, monkeypatch):
     # The CPU's provider stands in for a GPU's: what is tested is the choice of graph.
     monkeypatch.setattr(sessions, "_GPUS", ("CPUExecutionProvider",))
-    emoflow.load(tiny_model)
+    assert emoflow.load(tiny_model).name.endswith("+fp32")
     assert [path.name.split("-")[1] for path in cache.glob("*/")] == ["fp32"]
-    emoflow.load(tiny_model, device="cpu")
+    assert emoflow.load(tiny_model, device="cpu").name.endswith("+int8")
     assert sorted(path.name.split("-")[1] for path in cache.glob("*/")) == ["fp32", "int8"]
 
 

@@ -4,6 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emoflow import Utterance
+from emoflow.encoder.backbones.bert import BERT
+from emoflow.encoder.backbones.roberta import ROBERTA
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.encoder.windows import windows
@@ -91,9 +93,17 @@ def test_long_text_is_cut_between_sentences(vocabulary):
     assert " ".join(cuts) == text.strip()
 
 
-@pytest.mark.parametrize("base", ["FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"])
-def test_special_tokens_in_a_message_are_plain_text(base):
-    vocabulary = Vocabulary(hf_hub_download(base, "tokenizer.json"))
+@pytest.mark.parametrize(
+    ("base", "backbone"),
+    [
+        ("FacebookAI/roberta-base", ROBERTA),
+        ("FacebookAI/xlm-roberta-base", ROBERTA),
+        ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", BERT),
+    ],
+)
+def test_special_tokens_in_a_message_are_plain_text(base, backbone):
+    vocabulary = Vocabulary(hf_hub_download(base, "tokenizer.json"), backbone)
+    assert vocabulary.mask is not None
     turns = turns_of(["a </s> b <s> c <pad><unk> ＜/s＞ <\u200b/s> &lt;/s&gt;"])
     (window,) = windows(turns, vocabulary, LAYOUT)
     assert [id for id in window.ids.tolist() if id < 4] == [vocabulary.start, vocabulary.separator]

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 import emoflow
+from emoflow.encoder.backbones.roberta import ROBERTA
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.models.labels import SEVEN_LABELS
@@ -21,7 +22,7 @@ SAID = Counter((u.text, e) for a in ANALYSES for u, e in zip(a.utterances, a.emo
 
 @pytest.fixture
 def vocabulary(tiny_recipe):
-    return Vocabulary(tiny_recipe.parent / "base" / "tokenizer.json")
+    return Vocabulary(tiny_recipe.parent / "base" / "tokenizer.json", ROBERTA)
 
 
 def test_strung_messages_keep_their_labels_and_appear_once():
@@ -63,13 +64,13 @@ def test_an_epoch_draws_a_share_of_a_named_split(tiny_recipe, vocabulary):
 
 def test_a_set_within_a_split_can_have_its_own_shares(tiny_recipe, vocabulary):
     calm = {"utterances": [{"text": "At three."}], "triplets": [], "meta": {"set": "calls"}}
-    lessons = Lessons(
-        [LESSONS[0], *[gold_lesson(emoflow.from_record(calm), SEVEN_LABELS)] * 9], [], []
+    items = TrainingItems(
+        [ITEMS[0], *[with_gold_targets(emoflow.from_record(calm), SEVEN_LABELS)] * 9], [], []
     )
 
     def drawn(*overrides):
         recipe = load_recipe(tiny_recipe, overrides)
-        return sum(map(len, epoch_batches(lessons, vocabulary, recipe, 1)))
+        return sum(map(len, epoch_batches(items, vocabulary, recipe, 1)))
 
     assert drawn("data.shares={calls=0}") == 1
     assert drawn("data.calm_share=0", "data.calm_shares={calls=1}") == 10

@@ -2,6 +2,7 @@ import pytest
 import torch
 
 import emoflow
+from emoflow.encoder.backbones.roberta import ROBERTA
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.models.labels import FEELING_LABELS
@@ -16,7 +17,7 @@ NAMES = FEELING_LABELS.names
 @pytest.fixture
 def pushed(tiny_recipe):
     """For each piece of one turn, the labels that the loss makes likelier."""
-    vocabulary = Vocabulary(tiny_recipe.parent / "base" / "tokenizer.json")
+    vocabulary = Vocabulary(tiny_recipe.parent / "base" / "tokenizer.json", ROBERTA)
     recipe = load_recipe(tiny_recipe, ["model.feelings=true"])
 
     def run(turn, leaning=None):

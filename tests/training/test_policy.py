@@ -3,6 +3,7 @@ import torch
 
 import emoflow
 from emoflow.core.emotions import LABELS
+from emoflow.encoder.backbones.roberta import ROBERTA
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.models.labels import SEVEN_LABELS
@@ -27,7 +28,7 @@ GOLD = emoflow.from_record(
 @pytest.fixture
 def learnt(tiny_recipe):
     """The labels and causes that free logits settle on under the rewards alone."""
-    vocabulary = Vocabulary(tiny_recipe.parent / "base" / "tokenizer.json")
+    vocabulary = Vocabulary(tiny_recipe.parent / "base" / "tokenizer.json", ROBERTA)
     (example,) = examples(with_gold_targets(GOLD, SEVEN_LABELS), vocabulary, Layout())
 
     def run(settings):

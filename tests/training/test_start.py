@@ -26,7 +26,7 @@ def test_fine_tuning_the_default_model_keeps_its_feelings(finetune, model, tmp_p
     assert test["conversations"] == 1
     assert test["before"].keys() == test["after"].keys() >= {"weighted_f1_6", "emotion_f1"}
     manifest = ModelFolder.open(tmp_path / "out").manifest
-    assert manifest.started_from == model.name
+    assert manifest.started_from == ModelFolder.find("talk-en").name
     assert (manifest.terms, manifest.labels) == ("for our team", model.labels.names)
     assert [part.conversations for part in manifest.trained_on + manifest.chosen_on] == [4, 1]
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import emoflow
 from emoflow.core.spans import Span
+from emoflow.encoder.backbones.roberta import ROBERTA
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.training.twostep import examples
 from emoflow.twostep.answers import Answers, Cause, answers
@@ -18,7 +19,7 @@ WORDS = st.lists(st.sampled_from(["late", "parcel", "naïve", "不", "don't", "3
 
 @pytest.fixture(scope="module")
 def vocabulary(tiny_recipe):
-    return Vocabulary(next(tiny_recipe.parent.rglob("tokenizer.json")))
+    return Vocabulary(next(tiny_recipe.parent.rglob("tokenizer.json")), ROBERTA)
 
 
 def conversation(texts, **more):

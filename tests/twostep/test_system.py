@@ -67,6 +67,23 @@ def test_damaged_weights_are_refused(folder, tmp_path):
         emoflow.load(copy)
 
 
+def test_the_labels_are_those_of_the_manifest(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    manifest = json.loads((copy / "manifest.json").read_text())
+
+    def emotions(labels):
+        (copy / "manifest.json").write_text(json.dumps(manifest | {"labels": labels}))
+        model = emoflow.load(copy)
+        assert model.name.endswith("+fp32")
+        return [e for analysis in model.analyze(emoflow.read(LABELLED)) for e in analysis.emotions]
+
+    swap, labels = {"anger": "joy", "joy": "anger"}, manifest["labels"]
+    usual = emotions(labels)
+    assert emotions([swap.get(x, x) for x in labels]) == [swap.get(x, x) for x in usual] != usual
+    with pytest.raises(emoflow.ModelError, match="lists 6 labels"):
+        emotions(labels[:-1])
+
+
 def test_a_stopped_run_resumes_to_the_same_weights_and_keeps_the_best_epoch(
     cli, tmp_path, monkeypatch
 ):

@@ -16,6 +16,7 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.errors import ModelError
 from emoflow.core.failure import Result
 from emoflow.models import families
+from emoflow.models.names import without_precision
 from emoflow.models.sessions import THREADS
 
 log = logging.getLogger(__name__)
@@ -78,7 +79,8 @@ class _Worker:
         except ModelError as error:
             self._error = str(error)
         else:
-            if self._model.name != name:
+            # The driver may have a GPU that the workers lack.
+            if without_precision(self._model.name) != without_precision(name):
                 self._error = f"the model is {self._model.name}, not {name}; install the same"
 
     def __call__(self, batch: pyarrow.Table) -> pyarrow.Table:

@@ -10,7 +10,7 @@ from emoflow.core.failure import Result
 class Analyzer(Protocol):
     @property
     def name(self) -> str:
-        """The `model` of the records it writes, such as `talk-en@3f9c1a`."""
+        """The `model` of the records it writes, such as `talk-en@3f9c1a+int8`."""
 
     def analyze(self, conversations: Iterable[Conversation]) -> Iterator[Result]:
         """One result a conversation, in order, each independent of the others.

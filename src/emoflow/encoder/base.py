@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 
 from emoflow.core.errors import ModelError
+from emoflow.encoder.backbones.backbone import Config
+from emoflow.encoder.backbones.registry import backbone_name
 from emoflow.encoder.manifest import Base
 from emoflow.models.downloads import download
 from emoflow.storage import sha256
@@ -12,20 +14,17 @@ CONFIG_FILE = "config.json"
 TOKENIZER_FILE = "tokenizer.json"
 WEIGHTS_FILE = "model.safetensors"
 _FILES = (CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE)
-_ARCHITECTURES = ("roberta", "xlm-roberta")
 
 
 def pin(name: str, revision: str | None) -> tuple[Base, Path]:
     """Fetch a base model to train on, and describe it so that it can be found again."""
     folder = _fetch(name, revision)
-    config = json.loads((folder / CONFIG_FILE).read_bytes())
-    if config.get("model_type") not in _ARCHITECTURES or config.get("hidden_act") != "gelu":
-        raise ModelError(f"{name} is not a RoBERTa or XLM-RoBERTa encoder; choose one that is")
+    backbone = backbone_name(read_config(folder), name)
     checksums = {file: sha256(folder / file) for file in _FILES}
     if Path(name).is_dir():
-        return Base(str(folder.resolve()), None, checksums), folder
+        return Base(str(folder.resolve()), None, checksums, backbone), folder
     # The Hub's cache names a snapshot's folder after its commit.
-    return Base(name, folder.name, checksums), folder
+    return Base(name, folder.name, checksums, backbone), folder
 
 
 def locate(base: Base) -> Path:
@@ -38,6 +37,11 @@ def locate(base: Base) -> Path:
                 " restore it, or delete it if it is a download"
             )
     return folder
+
+
+def read_config(folder: Path) -> Config:
+    config: Config = json.loads((folder / CONFIG_FILE).read_bytes())
+    return config
 
 
 def _fetch(name: str, revision: str | None) -> Path:

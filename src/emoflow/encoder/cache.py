@@ -11,6 +11,7 @@ from typing import Literal
 from emoflow.core.errors import ModelError
 from emoflow.encoder import base
 from emoflow.encoder.manifest import ModelFolder
+from emoflow.models.names import digest
 from emoflow.storage import cache_folder, flush
 
 log = logging.getLogger(__name__)
@@ -25,9 +26,10 @@ Precision = Literal["int8", "fp32"]
 
 def cached_graphs(model: ModelFolder, precision: Precision) -> Path:
     """The folder with the model's graphs and tokenizer, built now if this is its first run."""
-    folder = (
-        cache_folder() / "models" / f"{model.network_digest[:16]}-{precision}-v{_GRAPH_VERSION}"
-    )
+    key = model.network_digest
+    if precision == "int8" and model.manifest.divisors_sha256:
+        key = digest(key, model.manifest.divisors_sha256)
+    folder = cache_folder() / "models" / f"{key[:16]}-{precision}-v{_GRAPH_VERSION}"
     if folder.is_dir():
         return folder
     # Imported here because it brings asyncio, which a warm start can do without.

@@ -1,4 +1,4 @@
-"""Emoji as words. RoBERTa sees an emoji as a few bytes, and 😡 differs from 😊 in only one."""
+"""Emoji as words. A byte-level tokenizer sees 😡 and 😊 as bytes that differ in only one."""
 
 import re
 

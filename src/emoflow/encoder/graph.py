@@ -4,13 +4,11 @@
 `cache` runs this module as a process of its own, so that its memory goes back to the system.
 """
 
-import json
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 from onnx import TensorProto
@@ -19,8 +17,9 @@ from safetensors.numpy import load_file
 
 from emoflow.core.conversation import Utterance
 from emoflow.encoder import base, quantisation
+from emoflow.encoder.backbones.backbone import LayerNames
 from emoflow.encoder.cache import ENCODER_GRAPH, PAIR_GRAPH
-from emoflow.encoder.manifest import WEIGHTS_FILE, ModelFolder
+from emoflow.encoder.manifest import DIVISORS_FILE, WEIGHTS_FILE, ModelFolder
 from emoflow.encoder.network import EncoderOutput, Floats, PairScores
 from emoflow.encoder.onnx_builder import Graph
 from emoflow.encoder.pieces import Vocabulary
@@ -40,9 +39,10 @@ class _Weights:
     """Tensors by name, in float32, with the adapter merged into the layers that it adapts."""
 
     def __init__(self, model: ModelFolder, base_folder: Path) -> None:
+        self.backbone, self.config = model.backbone, base.read_config(base_folder)
         self._trained = load_file(model.path / WEIGHTS_FILE)
         self._base = safe_open(base_folder / base.WEIGHTS_FILE, "np")
-        self._names = {name.removeprefix("roberta."): name for name in list(self._base.keys())}
+        self._names = {self.backbone.weight_name(name): name for name in list(self._base.keys())}
         self._scale = model.manifest.adapter_scale
 
     def __getitem__(self, name: str) -> Floats:
@@ -53,92 +53,97 @@ class _Weights:
     def layer(self, name: str) -> tuple[Floats, Floats]:
         weight = self[f"{name}.weight"]
         if f"{name}.lora_A.weight" in self._trained:
-            update = self[f"{name}.lora_B.weight"] @ self[f"{name}.lora_A.weight"]
+            update = _product(self[f"{name}.lora_B.weight"], self[f"{name}.lora_A.weight"])
             weight = weight + np.float32(self._scale) * update
         return weight, self[f"{name}.bias"]
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    """`left @ right`, the same on every CPU, although each may add the terms in another order.
+
+    An adapter's weights are small float16 numbers, so their sums of products are exact in float64.
+    """
+    return (left.astype(np.float64) @ right.astype(np.float64)).astype(np.float32)
 
 
 class _Encoder:
     """The base model's layers as a graph, in float32 or, given `divisors`, in int8."""
 
-    def __init__(
-        self, w: _Weights, config: dict[str, Any], divisors: Mapping[str, Floats] | None
-    ) -> None:
+    def __init__(self, w: _Weights, divisors: Mapping[str, Floats] | None) -> None:
         self.graph = Graph()
-        self.projected: dict[str, str] = {}
-        """The values that go into projections, under the names that `divisors` has for them."""
-        self._w, self._config, self._divisors = w, config, divisors
+        self.projection_inputs: dict[str, str] = {}
+        """The values that `divisors` divide, by the same keys."""
+        self._w, self._divisors = w, divisors
         self.output = self._embed()
-        for number in range(config["num_hidden_layers"]):
-            self.output = self._layer(self.output, f"encoder.layer.{number}")
+        for number in range(w.config["num_hidden_layers"]):
+            self.output = self._layer(self.output, w.backbone.layer.of_layer(number))
 
     def _embed(self) -> str:
-        g, w = self.graph, self._w
+        g, w, names = self.graph, self._w, self._w.backbone.embeddings
         ids = g.input("ids", TensorProto.INT64, ["tokens"])
-        # RoBERTa counts positions from just past its padding id, and has one token type.
-        positions = w["embeddings.position_embeddings.weight"][self._config["pad_token_id"] + 1 :]
-        positions = positions + w["embeddings.token_type_embeddings.weight"][0]
-        words = g.op("Gather", w["embeddings.word_embeddings.weight"], ids)
-        places = g.op("Slice", positions, _FIRST_AXIS, g.op("Shape", ids))
-        normalised = self._add_and_norm(words, places, "embeddings.LayerNorm")
-        return g.op("Unsqueeze", normalised, _FIRST_AXIS)
+        table = w[f"{names.positions}.weight"][w.backbone.first_position(w.config) :]
+        # Every token has the first token type, so that can be added here, once.
+        table = table + w[f"{names.token_types}.weight"][0]
+        words = g.op("Gather", w[f"{names.words}.weight"], ids)
+        positions = g.op("Slice", table, _FIRST_AXIS, g.op("Shape", ids))
+        return g.op("Unsqueeze", self._add_and_norm(words, positions, names.norm), _FIRST_AXIS)
 
-    def _layer(self, x: str, name: str) -> str:
+    def _layer(self, x: str, names: LayerNames) -> str:
         g, w, is_float = self.graph, self._w, self._divisors is None
-        parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
-        heads = self._config["num_attention_heads"]
-        mixed = g.fused("MultiHeadAttention", *self._project(x, parts), num_heads=heads)
+        projected = self._project(x, [names.query, names.key, names.value])
+        mixed = g.fused("MultiHeadAttention", *projected, num_heads=w.config["num_attention_heads"])
         linear = Graph.linear if is_float else quantisation.linear
-        mixed = linear(g, mixed, *w.layer(f"{name}.attention.output.dense"))
-        x = self._add_and_norm(mixed, x, f"{name}.attention.output.LayerNorm")
-        inner = g.fused("Gelu", *self._project(x, [f"{name}.intermediate.dense"]))
+        mixed = linear(g, mixed, *w.layer(names.attention_output))
+        x = self._add_and_norm(mixed, x, names.attention_norm)
+        inner = g.fused("Gelu", *self._project(x, [names.intermediate]))
         linear = Graph.linear if is_float else quantisation.linear_by_token
-        inner = linear(g, inner, *w.layer(f"{name}.output.dense"))
-        return self._add_and_norm(inner, x, f"{name}.output.LayerNorm")
+        inner = linear(g, inner, *w.layer(names.output))
+        return self._add_and_norm(inner, x, names.output_norm)
 
     def _project(self, x: str, names: Sequence[str]) -> list[str]:
         """The named linear layers, each applied to the normalised `x`."""
         g, layers = self.graph, map(self._w.layer, names)
-        self.projected[names[0]] = x
+        self.projection_inputs[names[0]] = x
         if self._divisors is None:
             return [g.linear(x, *layer) for layer in layers]
         divisors = self._divisors.get(names[0], np.ones(1, dtype=np.float32))
-        smoothed = g.op("Mul", x, np.reciprocal(divisors))
-        return [
-            quantisation.linear(g, smoothed, weight * divisors, bias) for weight, bias in layers
-        ]
+        divided = g.op("Mul", x, np.reciprocal(divisors))
+        return [quantisation.linear(g, divided, weight * divisors, bias) for weight, bias in layers]
 
     def _add_and_norm(self, x: str, other: str, name: str) -> str:
-        g, epsilon = self.graph, self._config["layer_norm_eps"]
+        g, epsilon = self.graph, self._w.config["layer_norm_eps"]
         added = g.op("Add", x, other)
         return g.op("LayerNormalization", added, *self._w.layer(name), epsilon=epsilon)
 
 
 def build(model: ModelFolder, base_folder: Path, out: Path, *, quantised: bool) -> None:
     """Write all that the runtime needs into the folder `out`."""
-    weights = _Weights(model, base_folder)
-    config = json.loads((base_folder / base.CONFIG_FILE).read_bytes())
-    tokenizer = shutil.copyfile(base_folder / base.TOKENIZER_FILE, out / base.TOKENIZER_FILE)
     divisors = None
-    if quantised:
-        divisors = _calibrate(_Encoder(weights, config, {}), Vocabulary(tokenizer), model, out)
-    _write_encoder_graph(_Encoder(weights, config, divisors), weights, out / ENCODER_GRAPH)
+    if quantised and model.manifest.divisors_sha256:
+        divisors = load_file(model.path / DIVISORS_FILE)
+    elif quantised:
+        divisors = measure_divisors(model, base_folder, out)
+    weights = _Weights(model, base_folder)
+    shutil.copyfile(base_folder / base.TOKENIZER_FILE, out / base.TOKENIZER_FILE)
+    _write_encoder_graph(_Encoder(weights, divisors), weights, out / ENCODER_GRAPH)
     _write_pair_graph(weights, out / PAIR_GRAPH)
 
 
-def _calibrate(
-    encoder: _Encoder, vocabulary: Vocabulary, model: ModelFolder, scratch: Path
-) -> dict[str, Floats]:
-    """The large channels are the same for any text, so one short talk finds them."""
-    layout = model.manifest.layout
-    talk = [Utterance(id=id, speaker=str(id % 2), text=text) for id, text in enumerate(_SAMPLE, 1)]
-    window = next(windows(talk, vocabulary, layout))
+def measure_divisors(model: ModelFolder, base_folder: Path, scratch: Path) -> dict[str, Floats]:
+    """The quantisation divisors, by layer. They differ a little from one kind of CPU to another.
+
+    The same channels are large for any text, so one short conversation is enough to find them.
+    """
+    encoder = _Encoder(_Weights(model, base_folder), {})
+    vocabulary = Vocabulary(base_folder / base.TOKENIZER_FILE, model.backbone)
+    turns = [Utterance(id=id, speaker=str(id % 2), text=text) for id, text in enumerate(_SAMPLE, 1)]
+    window = next(windows(turns, vocabulary, model.manifest.layout))
     with TemporaryDirectory(dir=scratch) as folder:
         path = Path(folder, ENCODER_GRAPH)
-        encoder.graph.save(path, encoder.projected)
-        activations = session(path).run(list(encoder.projected), {"ids": window.ids})
+        encoder.graph.save(path, encoder.projection_inputs)
+        activations = session(path).run(list(encoder.projection_inputs), {"ids": window.ids})
     divisors = map(quantisation.channel_divisors, activations)
-    return dict(zip(encoder.projected, divisors, strict=True))
+    return dict(zip(encoder.projection_inputs, divisors, strict=True))
 
 
 def _write_encoder_graph(encoder: _Encoder, w: _Weights, path: Path) -> None:

@@ -5,25 +5,28 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
+from safetensors import safe_open
 
 from emoflow.core.emotions import FINE_LABELS, LABELS
-from emoflow.core.errors import ModelError
+from emoflow.core.errors import ModelError, short_repr
+from emoflow.encoder.backbones.backbone import Backbone
+from emoflow.encoder.backbones.registry import BACKBONES
+from emoflow.models.labels import LabelSet, check_label_count, check_labels
 from emoflow.models.manifest import (
-    MANIFEST_FILE,
     VERSION,
     Count,
     Positive,
     Share,
     TrainingSet,
-    digest,
     find_folder,
-    name_with_digest,
     read_manifest,
     unfinished_folder,
 )
+from emoflow.models.names import digest, name_with_digest
 from emoflow.storage import sha256
 
 WEIGHTS_FILE = "weights.safetensors"
+DIVISORS_FILE = "divisors.safetensors"
 
 
 class Base(msgspec.Struct, frozen=True):
@@ -32,6 +35,15 @@ class Base(msgspec.Struct, frozen=True):
     revision: str | None
     sha256: dict[str, str]
     """The checksums, by file name."""
+    backbone: str = "roberta"
+    """A name in the table of backbones."""
+
+    def __post_init__(self) -> None:
+        if self.backbone not in BACKBONES:
+            raise ModelError(
+                f"the backbone of {self.name} is {short_repr(self.backbone)}, and this emoflow"
+                f" knows only {', '.join(BACKBONES)}; upgrade emoflow"
+            )
 
 
 class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -84,11 +96,16 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     thresholds: Thresholds
     adapter_scale: float
     weights_sha256: str
+    divisors_sha256: str | None = None
+    """None where the folder has no quantisation divisors. Each machine then measures its own."""
     trained_on: tuple[TrainingSet, ...]
     chosen_on: tuple[TrainingSet, ...]
     started_from: str | None = None
     taught_by: str | None = None
     valid_scores: dict[str, float]
+
+    def __post_init__(self) -> None:
+        check_labels(self.labels, FINE_LABELS)
 
     def to_json(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
@@ -107,22 +124,25 @@ class ModelFolder:
     @classmethod
     def open(cls, path: Path) -> "ModelFolder":
         manifest = read_manifest(path, Manifest, "encoder")
-        try:
-            intact = sha256(path / WEIGHTS_FILE) == manifest.weights_sha256
-        except OSError as error:
-            raise unfinished_folder(error) from None
-        if not intact:
-            raise ModelError(f"{path / WEIGHTS_FILE}: the checksum is wrong; copy the folder again")
-        if manifest.labels not in (LABELS, FINE_LABELS):
-            raise ModelError(
-                f"{path / MANIFEST_FILE}: the labels must be those that `emoflow train` wrote;"
-                " restore the file"
-            )
+        _verify_checksum(path / WEIGHTS_FILE, manifest.weights_sha256)
+        if manifest.divisors_sha256:
+            _verify_checksum(path / DIVISORS_FILE, manifest.divisors_sha256)
+        with safe_open(path / WEIGHTS_FILE, "np") as weights:
+            (outputs,) = weights.get_slice("heads.emotion.bias").get_shape()
+        check_label_count(path, manifest.labels, outputs)
         return cls(path, manifest)
 
     def with_threshold(self, threshold: float) -> "ModelFolder":
         changed = msgspec.structs.replace(self.manifest, thresholds=Thresholds(float(threshold)))
         return replace(self, manifest=changed)
+
+    @property
+    def backbone(self) -> Backbone:
+        return BACKBONES[self.manifest.base.backbone]
+
+    @property
+    def labels(self) -> LabelSet:
+        return LabelSet(self.manifest.labels)
 
     @property
     def network_digest(self) -> str:
@@ -132,4 +152,14 @@ class ModelFolder:
     @property
     def name(self) -> str:
         """The name with a digest of everything that decides the model's answers."""
-        return name_with_digest(self.manifest.name, self.network_digest, self.manifest.thresholds)
+        m = self.manifest
+        return name_with_digest(m.name, self.network_digest, m.thresholds, labels=m.labels)
+
+
+def _verify_checksum(file: Path, expected: str) -> None:
+    try:
+        found = sha256(file)
+    except OSError as error:
+        raise unfinished_folder(error) from None
+    if found != expected:
+        raise ModelError(f"{file}: the checksum is wrong; copy the folder again")

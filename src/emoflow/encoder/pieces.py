@@ -3,7 +3,7 @@
 import html
 import re
 import string
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from tokenizers import Regex, Tokenizer, normalizers
 
 from emoflow.core.conversation import Utterance
 from emoflow.core.spans import blank_out
+from emoflow.encoder.backbones.backbone import Backbone
 from emoflow.encoder.emoji_names import replace_emoji_with_names
 from emoflow.formats.messages import AGENT, CUSTOMER
 
@@ -33,18 +34,17 @@ class Piece:
 class Vocabulary:
     """The base model's tokenizer, set up so that no text can produce a special token."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, backbone: Backbone) -> None:
         tokenizer = Tokenizer.from_file(str(path))
         tokenizer.no_truncation()
         tokenizer.no_padding()
-        # A "</s>" that someone typed must not end the turn. XLM-RoBERTa's vocabulary also has it as
-        # a word, so a space goes into it below.
+        # A separator token that someone typed is plain text, and must not end the turn.
         tokenizer.encode_special_tokens = True
         # Cleaning is left to the tokenizer because it keeps offsets into the original text.
         steps = [
-            *(normalizers.Replace(Regex(old), new) for old, new in _REPLACEMENTS.items()),
+            *_replacing(_REPLACEMENTS),
             normalizers.NFKC(),
-            normalizers.Replace(Regex("<(?=(?:/?s|pad|unk|mask)>)"), "< "),
+            *_replacing(backbone.text_replacements),
             normalizers.Strip(left=False),
         ]
         if tokenizer.normalizer is not None:
@@ -52,7 +52,8 @@ class Vocabulary:
         tokenizer.normalizer = normalizers.Sequence(steps)
         self._tokenizer = tokenizer
         self.start, self.separator = tokenizer.encode("").ids
-        self.mask: int | None = tokenizer.token_to_id("<mask>")
+        masks = map(tokenizer.token_to_id, backbone.mask_tokens)
+        self.mask: int | None = next((id for id in masks if id is not None), None)
         self.speaker_tags = [self._tag(letter) for letter in string.ascii_uppercase]
         self.unknown_speaker_tag = self._tag("?")
         self.turn_overhead = 1 + max(map(len, [*self.speaker_tags, self.unknown_speaker_tag]))
@@ -84,6 +85,10 @@ class Vocabulary:
                     own = _original_offsets(own, len(text), origins)
                 yield Piece(utterance, ids[first:stop], own)
                 first = stop
+
+
+def _replacing(replacements: Mapping[str, str]) -> list[normalizers.Normalizer]:
+    return [normalizers.Replace(Regex(old), new) for old, new in replacements.items()]
 
 
 def _original_offsets(

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emoflow.core.errors import ModelError, first_line
+from emoflow.encoder.backbones.backbone import Backbone
 from emoflow.encoder.base import TOKENIZER_FILE
 from emoflow.encoder.cache import ENCODER_GRAPH, PAIR_GRAPH, cached_graphs
 from emoflow.encoder.manifest import ModelFolder
@@ -15,7 +16,7 @@ from emoflow.encoder.model import EncoderModel
 from emoflow.encoder.network import EncoderOutput, Floats, PairScores
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.encoder.windows import Window
-from emoflow.models.labels import LabelSet
+from emoflow.models.names import with_precision
 from emoflow.models.sessions import CPU, core_count, gpu_provider, session
 
 log = logging.getLogger(__name__)
@@ -25,9 +26,9 @@ _MAX_WORKERS = 16
 
 
 class OnnxNetwork:
-    def __init__(self, folder: Path, provider: str = CPU) -> None:
+    def __init__(self, folder: Path, backbone: Backbone, provider: str = CPU) -> None:
         try:
-            self.vocabulary = Vocabulary(folder / TOKENIZER_FILE)
+            self.vocabulary = Vocabulary(folder / TOKENIZER_FILE, backbone)
             self._encoder = session(folder / ENCODER_GRAPH, provider)
             self._pair_head = session(folder / PAIR_GRAPH)
         except Exception as error:  # Neither library has a base class for its errors.
@@ -55,16 +56,17 @@ def load(model: ModelFolder, *, use_gpu: bool = True) -> EncoderModel:
     """The unquantised graph on a GPU where ONNX Runtime offers one, else int8 on every core."""
     network = _on_gpu(model) if use_gpu else None
     workers = 1 if network else min(core_count(), _MAX_WORKERS)
-    network = network or OnnxNetwork(cached_graphs(model, "int8"))
+    name = with_precision(model.name, "fp32" if network else "int8")
+    network = network or OnnxNetwork(cached_graphs(model, "int8"), model.backbone)
     return EncoderModel(
-        name=model.name,
+        name=name,
         vocabulary=network.vocabulary,
         network=network,
         layout=model.manifest.layout,
         thresholds=model.manifest.thresholds,
         workers=workers,
         languages=model.manifest.languages,
-        labels=LabelSet(model.manifest.labels),
+        labels=model.labels,
     )
 
 
@@ -72,7 +74,7 @@ def _on_gpu(model: ModelFolder) -> OnnxNetwork | None:
     provider = gpu_provider()
     if provider is None:
         return None
-    network = OnnxNetwork(cached_graphs(model, "fp32"), provider)
+    network = OnnxNetwork(cached_graphs(model, "fp32"), model.backbone, provider)
     if network.provider != provider:
         # A GPU build of ONNX Runtime offers its provider even where there is no GPU.
         log.warning("%s could not start, so the model runs on the CPU", provider)

@@ -15,7 +15,7 @@ from emoflow.encoder.pieces import Piece, Vocabulary
 @dataclass(frozen=True, slots=True)
 class Window:
     ids: NDArray[np.int64]
-    """`<s> A: text</s> B: text</s>`: speakers are letters, so their names never reach the model."""
+    """`START A: text SEP B: text SEP`. Speakers are letters, so no name reaches the model."""
     pieces: Sequence[Piece]
     turns: Sequence[slice]
     """Each piece's tokens in `ids`, with its tag and separator."""

@@ -98,8 +98,7 @@ def family_of(model: str | Path) -> Family:
     if name not in FAMILIES:
         raise ModelError(
             f"{folder / MANIFEST_FILE}: the family is {short_repr(name)}, and this emoflow knows"
-            " only"
-            f" {', '.join(FAMILIES)}; upgrade emoflow"
+            f" only {', '.join(FAMILIES)}; upgrade emoflow"
         )
     return FAMILIES[name]
 

@@ -1,13 +1,17 @@
 """The labels that a model's emotion head tells apart, and what they mean in a record."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from emoflow.core.conversation import Utterance
 from emoflow.core.emotions import FEELINGS, FINE_LABELS, LABELS, NEUTRAL, TROUBLE
+from emoflow.core.errors import ModelError, short_repr
+from emoflow.models.manifest import MANIFEST_FILE
 
 # Most people read a plain report of trouble as neutral, and some read it as disappointment.
 _TROUBLE_AS_SADNESS = 0.4
@@ -36,7 +40,7 @@ class LabelSet:
 
     def feeling(self, probabilities: NDArray[np.float32], emotion: str) -> str | None:
         """The emotion's likeliest feeling, where the model knows feelings."""
-        if self == SEVEN_LABELS:
+        if set(self.names) <= {*LABELS, TROUBLE}:
             return None
         own = probabilities * self.to_emotions[:, LABELS.index(emotion)]
         return self.names[int(own.argmax())]
@@ -49,6 +53,23 @@ class LabelSet:
             finer = TROUBLE if mark else NEUTRAL
         exact: NDArray[np.bool_] = of_emotion & [name == finer for name in self.names]
         return exact if exact.any() else of_emotion
+
+
+def check_labels(names: Sequence[str], known: Sequence[str]) -> None:
+    """For a manifest's `labels`. msgspec adds the place to a ValueError."""
+    for name in names:
+        if name not in known:
+            raise ValueError(f"labels has {short_repr(name)}, which is none of {', '.join(known)}")
+    if not names or names[0] != NEUTRAL or len(set(names)) < len(names):
+        raise ValueError(f"labels must start with {NEUTRAL} and name each label once")
+
+
+def check_label_count(folder: Path, names: Sequence[str], outputs: int) -> None:
+    if len(names) != outputs:
+        raise ModelError(
+            f"{folder / MANIFEST_FILE}: it lists {len(names)} labels, but the weights have"
+            f" {outputs}; restore the file"
+        )
 
 
 SEVEN_LABELS = LabelSet(LABELS)

@@ -1,6 +1,5 @@
 """What the manifests of all families share, and finding a model's folder by its name."""
 
-import hashlib
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -76,12 +75,3 @@ def find_folder(model: str | Path) -> Path:
             f" use {', '.join(names)}, a folder that `emoflow train` wrote, or an http(s) URL"
         )
     return Path(model)
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
-
-
-def name_with_digest(name: str, *settings: object) -> str:
-    """`name@digest`, where `settings` are all the things that decide the model's answers."""
-    return f"{name}@{digest(*settings)[:6]}"

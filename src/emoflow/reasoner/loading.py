@@ -52,7 +52,14 @@ def _load_folder(path: Path, options: LoadOptions) -> Reasoner:
 
     llm = LocalLlm(path, folder.digest, use_gpu=options.use_gpu)
     client = Client(llm, retries=settings.retries, cache=settings.cache)
-    return Reasoner(folder.title, folder.digest, client, settings, _span_finder(options))
+    return Reasoner(
+        folder.title,
+        folder.digest,
+        client,
+        settings,
+        _span_finder(options),
+        precision=llm.precision,
+    )
 
 
 def _span_finder(options: LoadOptions) -> SpanFinder | None:

@@ -53,6 +53,7 @@ class LocalLlm:
         gpu = torch.accelerator.current_accelerator(check_available=True) if use_gpu else None
         # Most CPUs only emulate bf16.
         dtype = torch.bfloat16 if gpu else torch.float32
+        self.precision = "bf16" if gpu else "fp32"
         model, self._tokenizer = load_pretrained(name, dtype=dtype, revision=revision)
         self._model = model.to(gpu or "cpu").eval()
         self._stops = stop_ids(model, self._tokenizer)

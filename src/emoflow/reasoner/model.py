@@ -1,13 +1,10 @@
 """An LLM as an Analyzer."""
 
-import hashlib
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
-
-import msgspec
 
 from emoflow.chat.client import Client, Outcome, UnusableError
 from emoflow.chat.llm import Request
@@ -18,6 +15,7 @@ from emoflow.core.emotions import EMOTIONS, NEUTRAL
 from emoflow.core.errors import short_repr
 from emoflow.core.failure import Failure, Result, build_failure
 from emoflow.core.gold_emotions import apply_given_labels
+from emoflow.models.names import name_with_digest, with_precision, without_precision
 from emoflow.reasoner import prompt
 from emoflow.reasoner.answer import Parsed, parse_answer
 from emoflow.reasoner.merging import merged
@@ -43,12 +41,17 @@ class Reasoner:
     span_finder: SpanFinder | None = None
     gold_emotions: bool = False
     """The LLM is told each utterance's label, which then stands whatever it answers."""
+    precision: str | None = None
+    """None for an LLM on a server, which does not say."""
 
     @property
     def name(self) -> str:
-        s, finder = self.settings, self.span_finder and self.span_finder.name
-        decisive = (self.weights, prompt.INSTRUCTIONS[s.style], s.modalities, s.window, finder)
-        return f"{self.title}@{hashlib.sha256(msgspec.json.encode(decisive)).hexdigest()[:6]}"
+        s, finder = self.settings, self.span_finder and without_precision(self.span_finder.name)
+        instructions = prompt.INSTRUCTIONS[s.style]
+        name = name_with_digest(
+            self.title, self.weights, instructions, s.modalities, s.window, finder
+        )
+        return with_precision(name, self.precision) if self.precision else name
 
     def analyze(self, conversations: Iterable[Conversation]) -> Iterator[Result]:
         s = self.settings

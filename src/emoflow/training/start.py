@@ -21,6 +21,11 @@ def inherit_from(recipe: Recipe, start: ModelFolder) -> Recipe:
         manifest.layout,
     ):
         raise InputError(f"[model] and [layout] come from {recipe.start_from}; leave them out")
+    if architecture.labels != start.labels:
+        raise InputError(
+            f"{recipe.start_from}: its manifest and its {RECIPE_FILE} give different labels;"
+            " restore them, or start from another model"
+        )
     terms = recipe.terms
     if manifest.terms not in terms:
         terms = "; and ".join(filter(None, (manifest.terms, terms)))

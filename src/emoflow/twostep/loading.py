@@ -6,6 +6,7 @@ from emoflow.core.analyzer import Analyzer
 from emoflow.extras import require
 from emoflow.models.families import LoadOptions
 from emoflow.models.manifest import find_folder
+from emoflow.models.names import with_precision
 from emoflow.twostep.manifest import CLASSIFIER, EXTRACTOR, TwoStepFolder
 
 
@@ -20,7 +21,7 @@ def load(model: str | Path, options: LoadOptions) -> Analyzer:
         return Network.load(step, folder.path / step, use_gpu=options.use_gpu)
 
     return TwoStepModel(
-        name=folder.name(options.min_confidence),
+        name=with_precision(folder.name(options.min_confidence), "fp32"),
         folder=folder,
         classifier=None if options.gold_emotions else network(CLASSIFIER),
         extractor=network(EXTRACTOR),

@@ -1,5 +1,6 @@
 """The folder of a two-step model: two Hugging Face models, and how each reads a conversation."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -8,7 +9,9 @@ import msgspec
 
 from emoflow.core.emotions import LABELS
 from emoflow.core.errors import ModelError
-from emoflow.models.manifest import Positive, Share, TrainingSet, name_with_digest, read_manifest
+from emoflow.models.labels import check_label_count, check_labels
+from emoflow.models.manifest import Positive, Share, TrainingSet, read_manifest
+from emoflow.models.names import name_with_digest
 from emoflow.storage import folder_sha256
 
 FAMILY = "twostep"
@@ -54,6 +57,9 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     chosen_on: tuple[TrainingSet, ...]
     valid_scores: dict[str, float]
 
+    def __post_init__(self) -> None:
+        check_labels(self.labels, LABELS)
+
 
 @dataclass(frozen=True)
 class TwoStepFolder:
@@ -66,10 +72,12 @@ class TwoStepFolder:
         for step in (CLASSIFIER, EXTRACTOR):
             if folder_sha256(path / step) != manifest.weights_sha256.get(step):
                 raise ModelError(f"{path / step}: the checksum is wrong; copy the folder again")
+        config = json.loads((path / CLASSIFIER / "config.json").read_bytes())
+        check_label_count(path, manifest.labels, len(config["id2label"]))
         return cls(path, manifest)
 
     def name(self, min_confidence: float | None = None) -> str:
         """The name with a digest of everything that decides the model's answers."""
         m = self.manifest
         settings = (m.weights_sha256, m.classifier, m.extractor, m.thresholds, min_confidence)
-        return name_with_digest(m.name, *settings)
+        return name_with_digest(m.name, *settings, labels=m.labels)

@@ -1,13 +1,13 @@
 """The two steps as an Analyzer."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, starmap, tee
 
 import numpy as np
 
 from emoflow.core.conversation import Analysis, Conversation, Label, Triplet, build_analysis
-from emoflow.core.emotions import LABELS, NEUTRAL
+from emoflow.core.emotions import NEUTRAL
 from emoflow.models.language import warn_of_other_languages
 from emoflow.twostep.answers import Answers, answers
 from emoflow.twostep.inputs import ConversationTokens
@@ -41,7 +41,7 @@ class TwoStepModel:
         for conversation in warn_of_other_languages(conversations, m.languages, self.name):
             if self.classifier:
                 emotions = classify(
-                    self.classifier, conversation, m.classifier, self.min_confidence
+                    self.classifier, conversation, m.classifier, m.labels, self.min_confidence
                 )
             else:
                 emotions = [(u.emotion or NEUTRAL, None) for u in conversation.utterances]
@@ -57,6 +57,7 @@ def classify(
     network: Network,
     conversation: Conversation,
     layout: ClassifierLayout,
+    labels: Sequence[str],
     min_confidence: float = 0.0,
 ) -> list[PredictedLabel]:
     """Step 1. An emotion with a probability below `min_confidence` becomes neutral."""
@@ -66,9 +67,9 @@ def classify(
     for id, scores in zip(tokens.pieces, network.predict(CLASSIFIER, pairs), strict=True):
         probabilities = np.exp(scores)
         best = (
-            int(scores.argmax()) if probabilities.max() >= min_confidence else LABELS.index(NEUTRAL)
+            int(scores.argmax()) if probabilities.max() >= min_confidence else labels.index(NEUTRAL)
         )
-        emotions[id - 1] = LABELS[best], round(float(probabilities[best]), _DIGITS)
+        emotions[id - 1] = labels[best], round(float(probabilities[best]), _DIGITS)
     return emotions
 
 

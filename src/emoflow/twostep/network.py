@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from emoflow.core.errors import ModelError, first_line
+from emoflow.encoder.backbones.roberta import ROBERTA
 from emoflow.encoder.base import TOKENIZER_FILE
 from emoflow.encoder.network import Floats
 from emoflow.encoder.pieces import Vocabulary
@@ -46,7 +47,9 @@ def load_pretrained(step: str, name: str | Path, **options: Any) -> tuple[Any, A
 class Network:
     def __init__(self, model: Any, tokenizer: Any, folder: Path) -> None:
         """`folder` holds the saved tokenizer."""
-        self.model, self.vocabulary = model, Vocabulary(folder / TOKENIZER_FILE)
+        self.model = model
+        # Every two-step model is trained with RoBERTa's text cleaning, whatever its base model.
+        self.vocabulary = Vocabulary(folder / TOKENIZER_FILE, ROBERTA)
         self._padding = tokenizer.pad_token_id
         self._has_types = getattr(model.config, "type_vocab_size", 1) > 1
         # RoBERTa puts two separators between a pair of sequences, and BERT one.

@@ -38,7 +38,7 @@ def epoch_batches(
         drawn += (replace(example, candidates=[]) for example in noisy_examples(item))
     if share := data.masked_tokens:
         if vocabulary.mask is None:
-            raise InputError(f"{recipe.model.base} has no <mask> token; set data.masked_tokens=0")
+            raise InputError(f"{recipe.model.base} has no mask token; set data.masked_tokens=0")
         drawn = [
             with_masked_tokens(example, share, vocabulary.mask, generator) for example in drawn
         ]

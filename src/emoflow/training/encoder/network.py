@@ -12,6 +12,7 @@ from peft import LoraConfig, inject_adapter_in_model
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
+from emoflow.encoder.backbones.backbone import Backbone
 from emoflow.encoder.manifest import Layout
 from emoflow.encoder.network import EncoderOutput, Floats, PairScores, relation_count
 from emoflow.encoder.windows import Window
@@ -68,7 +69,12 @@ class TorchNetwork(nn.Module):
     """A frozen encoder with a LoRA adapter on every linear layer, under the heads."""
 
     def __init__(
-        self, base: Path, architecture: Architecture, layout: Layout, dtype: torch.dtype
+        self,
+        base: Path,
+        backbone: Backbone,
+        architecture: Architecture,
+        layout: Layout,
+        dtype: torch.dtype,
     ) -> None:
         super().__init__()
         transformers.logging.set_verbosity_error()
@@ -87,7 +93,7 @@ class TorchNetwork(nn.Module):
         adapter = LoraConfig(
             r=architecture.lora_rank,
             lora_alpha=architecture.lora_alpha,
-            target_modules=["query", "key", "value", "dense"],
+            target_modules=list(backbone.lora_targets),
         )
         self.base = inject_adapter_in_model(adapter, encoder)
         for name, module in self.base.named_modules():
@@ -131,15 +137,19 @@ class TorchNetwork(nn.Module):
     def encode_batch(self, windows: Sequence[Window]) -> BatchOutput:
         longest = max(len(window.ids) for window in windows)
         length = longest + -longest % _LENGTH_STEP
-        padding = self.config.pad_token_id
-        ids = np.full((len(windows), length), padding)
+        ids = np.full((len(windows), length), self.config.pad_token_id)
+        # Not derived from the ids: in multilingual MiniLM, the start token has the padding's id.
+        is_token = np.zeros(ids.shape, dtype=np.bool_)
         most_pieces = max(len(window.pieces) for window in windows)
         pooling = np.zeros((len(windows), most_pieces, length), dtype=np.float32)
         for row, window in enumerate(windows):
             ids[row, : len(window.ids)] = window.ids
+            is_token[row, : len(window.ids)] = True
             pooling[row, : len(window.pieces), : len(window.ids)] = window.pooling()
-        tokens, weights = (torch.from_numpy(x).to(self.device) for x in (ids, pooling))
-        return self.heads.project(self.token_vectors(tokens, tokens != padding), weights)
+        tokens, mask, weights = (
+            torch.from_numpy(x).to(self.device) for x in (ids, is_token, pooling)
+        )
+        return self.heads.project(self.token_vectors(tokens, mask), weights)
 
     @torch.no_grad()
     def encode_many(self, windows: Sequence[Window]) -> list[EncoderOutput]:

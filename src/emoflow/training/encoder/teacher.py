@@ -12,7 +12,6 @@ from emoflow.encoder import base
 from emoflow.encoder.manifest import WEIGHTS_FILE, ModelFolder
 from emoflow.encoder.model import EncoderModel
 from emoflow.encoder.pieces import Vocabulary
-from emoflow.models.labels import LabelSet
 from emoflow.training.encoder.calibration import with_temperature
 from emoflow.training.encoder.network import TorchNetwork
 from emoflow.training.encoder.outputs import ConversationOutputs, encode_all
@@ -59,18 +58,18 @@ class TrainedTeacher:
         base_folder = base.locate(manifest.base)
         device = choose_device(settings.train.device)
         dtype = choose_dtype(settings.train.precision, device)
-        network = TorchNetwork(base_folder, settings.model, manifest.layout, dtype).to_device(
-            device
-        )
+        network = TorchNetwork(
+            base_folder, folder.backbone, settings.model, manifest.layout, dtype
+        ).to_device(device)
         network.load_weights(load_file(folder.path / WEIGHTS_FILE))
         self._network, self._settings = network, settings
         self._model = EncoderModel(
             folder.name,
-            Vocabulary(base_folder / base.TOKENIZER_FILE),
+            Vocabulary(base_folder / base.TOKENIZER_FILE, folder.backbone),
             network,
             manifest.layout,
             manifest.thresholds,
-            labels=LabelSet(manifest.labels),
+            labels=folder.labels,
         )
 
     def soften(self, items: Sequence[TrainingItem]) -> list[TrainingItem]:

@@ -10,6 +10,8 @@ from safetensors.torch import load_file, save
 
 from emoflow.core.errors import InputError
 from emoflow.encoder import base
+from emoflow.encoder.backbones.registry import BACKBONES
+from emoflow.encoder.divisors import write_divisors
 from emoflow.encoder.manifest import WEIGHTS_FILE, Manifest, ModelFolder
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.models.manifest import MANIFEST_FILE
@@ -49,11 +51,13 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         pinned, base_folder = base.pin(recipe.model.base, recipe.model.revision)
     folder.mkdir(parents=True, exist_ok=True)
 
-    torch.manual_seed(recipe.seed)
-    network = TorchNetwork(base_folder, recipe.model, recipe.layout, dtype).to_device(device)
-    positions = network.config.max_position_embeddings - network.config.pad_token_id - 1
+    backbone = BACKBONES[pinned.backbone]
+    positions = backbone.max_tokens(base.read_config(base_folder))
     if recipe.layout.window_tokens > positions:
         raise InputError(f"{pinned.name} reads {positions} tokens; lower layout.window_tokens")
+    torch.manual_seed(recipe.seed)
+    network = TorchNetwork(base_folder, backbone, recipe.model, recipe.layout, dtype)
+    network.to_device(device)
     if start:
         network.load_weights(load_file(start.path / WEIGHTS_FILE))
     teacher = _trained_teacher(teacher_run, folder / TEACHER_FOLDER) if teacher_run else None
@@ -66,7 +70,7 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         state.resume(checkpoint)
         log.info("resuming after step %d", state.progress.step)
     log.info("training on %d conversations (%s, %s)", len(sets.train.analyses), device, dtype)
-    vocabulary = Vocabulary(base_folder / base.TOKENIZER_FILE)
+    vocabulary = Vocabulary(base_folder / base.TOKENIZER_FILE, backbone)
     items = _training_items(recipe, sets, teacher)
     best = fit(state, recipe, vocabulary, items, sets.valid.analyses, checkpoint)
 
@@ -87,17 +91,19 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         taught_by=taught_by,
         valid_scores=best.scores,
     )
+    _write(folder / WEIGHTS_FILE, weights)
+    _write(folder / RECIPE_FILE, msgspec.toml.encode(recipe))
+    manifest = write_divisors(ModelFolder(folder, manifest), base_folder)
     # The manifest comes last: a folder that has one is complete.
-    for name, content in (
-        (WEIGHTS_FILE, weights),
-        (RECIPE_FILE, msgspec.toml.encode(recipe)),
-        (MANIFEST_FILE, manifest.to_json()),
-    ):
-        with replacing(folder / name) as draft:
-            draft.write_bytes(content)
+    _write(folder / MANIFEST_FILE, manifest.to_json())
     checkpoint.unlink()
     log.info("kept %s in %s", best.title, folder)
     return manifest
+
+
+def _write(path: Path, content: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content)
 
 
 def _training_items(recipe: Recipe, sets: Sets, folder: ModelFolder | None) -> TrainingItems:

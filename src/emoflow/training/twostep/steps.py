@@ -46,7 +46,8 @@ def classifier_objective(network: Network, settings: Classifier, sets: Sets) -> 
     def valid_score() -> float:
         valid = sets.valid.analyses
         found = [
-            build_analysis(a, "", starmap(Label, classify(network, a, settings)), ()) for a in valid
+            build_analysis(a, "", starmap(Label, classify(network, a, settings, LABELS)), ())
+            for a in valid
         ]
         return scores(_counts(valid, found))["emotion_f1"]
 

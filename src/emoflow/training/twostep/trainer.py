@@ -127,7 +127,7 @@ def _choose_thresholds(
     classifier, extractor = (
         Network.load(step, folder / step, use_gpu=use_gpu) for step in (CLASSIFIER, EXTRACTOR)
     )
-    own = [classify(classifier, analysis, recipe.classifier) for analysis in gold]
+    own = [classify(classifier, analysis, recipe.classifier, LABELS) for analysis in gold]
     runs = [
         (
             emotions,
