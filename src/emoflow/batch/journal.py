@@ -7,7 +7,6 @@ resumed run gives what an unbroken one would, even where the input changed in be
 import hashlib
 import json
 import logging
-import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -18,6 +17,7 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
 from emoflow.core.failure import Failure, Result, as_result
 from emoflow.core.record import from_record, to_record
+from emoflow.models.names import without_precision
 from emoflow.scratch import DiskList
 
 log = logging.getLogger(__name__)
@@ -86,7 +86,7 @@ class Journal:
     ) -> Iterator[Result]:
         """All of the work is done now. A failure of an earlier run is tried again."""
         if self._resume and self._version == 1:
-            model = _name_in_v1(model)
+            model = without_precision(model)
             self._check_same_model(model)
         digests = DiskList(_digest(model, json.dumps(to_record(c))) for c in conversations)
         left = DiskList(n for n, digest in enumerate(digests) if not self._has(digest))
@@ -100,7 +100,7 @@ class Journal:
     def _check_same_model(self, model: str) -> None:
         """After an upgrade, the same command may load another model, and would redo all work."""
         query = "SELECT DISTINCT json_extract(record, '$.model') FROM records WHERE is_final"
-        earlier = sorted({_name_in_v1(name) for (name,) in self._file.execute(query) if name})
+        earlier = sorted({without_precision(name) for (name,) in self._file.execute(query) if name})
         if not earlier or model in earlier:
             return
         default = _DEFAULT_MODEL_IN_V1
@@ -154,11 +154,6 @@ def beside(output: Path, *, resume: bool) -> Iterator[Journal]:
         is_finished = True
     finally:
         journal.close(is_finished=is_finished)
-
-
-def _name_in_v1(model: str) -> str:
-    """There, a model's name did not say which precision ran."""
-    return re.sub(r"(?<=@[0-9a-f]{6})\+(?:int8|bf16|fp32)", "", model)
 
 
 def _digest(*parts: str) -> bytes:
