@@ -49,7 +49,9 @@ def test_baselines_and_timing():
     turns += [("Ana", 10, raised), ("Ana", 12, raised), (None, 14, usual), (None, 16, raised)]
     utterances = [{"speaker": s, "text": "x", "start_s": t, "end_s": t + 2} for s, t, _ in turns]
     measures = {id: turn[2] for id, turn in enumerate(turns, 1)}
-    said = dict(phrasing.described(emoflow.from_record({"utterances": utterances}), measures))
+    said = dict(
+        phrasing.describe_prosody(emoflow.from_record({"utterances": utterances}), measures)
+    )
     assert "overlaps" in said[2]
     assert "rises towards the end, and there are 2 pauses of up to 1.2 s" in said[2]
     assert "2.5 s after" in said[3]
@@ -148,16 +150,16 @@ def test_a_refusal_and_the_keys(cli, saved, tmp_path, server, monkeypatch):
     ],
 )
 def test_the_rules(kind, cue, fault):
-    arguments = (cue, kind, "You never sent it!", rules.names_of(["rose", "Speaker 2", None]))
+    arguments = (cue, kind, "You never sent it!", rules.name_words(["rose", "Speaker 2", None]))
     if fault is None:
-        assert rules.checked(*arguments) == cue
+        assert rules.check_cue(*arguments) == cue
     else:
         with pytest.raises(UnusableError, match=fault):
-            rules.checked(*arguments)
+            rules.check_cue(*arguments)
 
 
 def test_the_local_video_model_on_a_real_clip(samples, cli, saved, monkeypatch):
-    monkeypatch.setattr("emoflow.media.describers._LOCAL_FRAMES", 1)
+    monkeypatch.setattr("emoflow.media.describers._LOCAL_FRAME_COUNT", 1)
     talk = record(saved, {"meta": {"video": "dia65_utt9.mp4"}})
     result = cli("cues", talk, "--media", samples / "video", "--modalities", "T+V")
     assert result.status == 0

@@ -14,7 +14,7 @@ def load_whisper():
 
 
 def load_smolvlm():
-    return smolvlm.SmolVlm(use_gpu=False)._loaded
+    return smolvlm.SmolVlm(use_gpu=False)._model_and_processor
 
 
 @pytest.fixture
@@ -40,9 +40,9 @@ def disconnect(monkeypatch):
     [
         load_whisper,
         load_smolvlm,
-        voices._network.__wrapped__,
-        activity._silero.__wrapped__,
-        prosody._detector.__wrapped__,
+        voices._load_network.__wrapped__,
+        activity._load_silero.__wrapped__,
+        prosody._load_pitch_detector.__wrapped__,
     ],
     ids=["whisper", "smolvlm", "speakers", "speech", "pitch"],
 )
@@ -57,4 +57,4 @@ def test_a_model_that_is_not_cached_asks_for_a_connection(disconnect, monkeypatc
     monkeypatch.setenv("EMOFLOW_CACHE", str(tmp_path))
     disconnect()
     with pytest.raises(ModelError, match="check the connection"):
-        voices._network.__wrapped__()
+        voices._load_network.__wrapped__()

@@ -25,12 +25,12 @@ def test_words_and_speakers_of_one_track(samples):
 
 def test_a_two_track_call_to_a_report_that_plays(samples, cli, tmp_path, show):
     call = samples / "two_speaker" / "aws_call49_stereo_60s_DERIVED.wav"
-    agent, caller = (audio.Tape(call, channel).cut(0, 9) for channel in (0, 1))
+    agent, caller = (audio.AudioReader(call, channel).read(0, 9) for channel in (0, 1))
     # Each side echoes the other, and hold music comes first.
     sides = [
         np.concatenate([melody(8), a + 0.05 * b]) for a, b in ((agent, caller), (caller, agent))
     ]
-    sides[1][: 8 * audio.RATE] = 0
+    sides[1][: 8 * audio.SAMPLE_RATE] = 0
     path, report = write(tmp_path / "call.m4a", sides, "aac"), tmp_path / "report.html"
     flags = ("--language", "English", "--speaker-role", "Channel 2=customer")
     assert "a speaker on each channel" in cli("analyze", path, "-o", report, *flags).err
@@ -51,7 +51,7 @@ def test_a_two_track_call_to_a_report_that_plays(samples, cli, tmp_path, show):
 
 def test_speakers_from_an_rttm_file(samples, cli, tmp_path):
     whole = samples / "two_speaker" / "pyannote_sample.wav"
-    path = write(tmp_path / "start.wav", audio.Tape(whole).cut(0, 18))
+    path = write(tmp_path / "start.wav", audio.AudioReader(whole).read(0, 18))
     flags = ("--rttm", whole.with_suffix(".rttm"), "--language", "en-US")
     record = json.loads(cli("convert", path, *flags).out)
     said = {u["speaker"] for u in record["utterances"] if "Texas" in u["text"]}
@@ -68,7 +68,7 @@ def test_silence_and_music_give_no_words(cli, tmp_path):
 
 def test_subtitles_notes_are_no_speech():
     words = [" [soft", " music]", " Hello", " (laughs)", " there.", " ♪", " la", " la"]
-    kept = whisper._spoken([{"text": word} for word in words])
+    kept = whisper._drop_subtitle_notes([{"text": word} for word in words])
     assert "".join(chunk["text"] for chunk in kept) == " Hello there."
 
 
@@ -102,7 +102,7 @@ def test_rttm_as_tools_write_it(saved, tmp_path, caplog):
     rttm = Rttm(path, tmp_path / "call.wav")
     assert [rttm.speaker(start, start + 0.2) for start in (0, 2.2, 7.5)] == ["A", "A", "B"]
     assert "do not start with SPEAKER: 1 (line 4)" in caplog.text
-    with pytest.raises(emoflow.InputError, match="none is third"):
+    with pytest.raises(emoflow.InputError, match="but not third"):
         Rttm(path, tmp_path / "third.wav")
     with pytest.raises(emoflow.InputError, match="line 1: write it as"):
         Rttm(saved("SPEAKER call 1 nan 1 <NA> <NA> A"), tmp_path / "call.wav")
@@ -118,7 +118,7 @@ def test_voices_are_grouped_and_a_cough_is_nobody(people, is_told):
     )
     vectors = np.vstack([vectors, np.eye(256)[:1]])
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    groups = voices.grouped(vectors, [3.0] * 40 + [1.2], people if is_told else None)
+    groups = voices.group_by_speaker(vectors, [3.0] * 40 + [1.2], people if is_told else None)
     assert groups[:40] == truth.tolist()
     assert max(groups) == people - 1
 
@@ -130,7 +130,7 @@ def test_a_wrong_model_or_output_costs_no_transcription(cli, tmp_path):
 
 
 def test_too_long_a_recording_is_refused_before_transcription(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("emoflow.media.container.LONGEST_S", 1)
+    monkeypatch.setattr("emoflow.media.container.MAX_DURATION_S", 1)
     assert "split it into parts" in cli("convert", write(tmp_path / "long.wav", tone(2))).err
 
 

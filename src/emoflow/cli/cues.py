@@ -56,14 +56,14 @@ def run(arguments: argparse.Namespace) -> None:
             raise WrongCallError("a transcript has no sound; name its recording with --media")
         media_of = media.finder(arguments, conversations, recordings)
 
-        from emoflow.media.cues import Cues
+        from emoflow.media.cues import CueAdder
 
         total = len(describers) * sum(len(c.utterances) for c in conversations)
         with tqdm(
             total=total, unit=" cues", delay=2, leave=False, disable=out.isatty() or None
         ) as bar:
             needs_video = bool(arguments.modalities or arguments.video_model)
-            cues = Cues(describers, arguments.overwrite, needs_video, bar.update)
+            cues = CueAdder(describers, arguments.overwrite, needs_video, bar.update)
             for conversation in conversations:
                 own = media_of(conversation)
                 assert own is not None
@@ -91,7 +91,7 @@ def _describers(arguments: argparse.Namespace) -> "list[Describer]":
         if url and kind not in wanted:
             raise WrongCallError(f"--modalities leaves out {kind}; leave out --{kind}-model too")
 
-    from emoflow.media.describers import Asking, Measuring, local_video
+    from emoflow.media.describers import ModelDescriber, ProsodyDescriber, local_video_describer
     from emoflow.reasoner.loading import connect
 
     def describer(kind: "Kind") -> "Describer":
@@ -102,10 +102,12 @@ def _describers(arguments: argparse.Namespace) -> "list[Describer]":
             key = None if is_alone else f"EMOFLOW_{kind.upper()}_API_KEY"
             advice = f"check that the model takes {'audio' if kind == 'audio' else 'images'}"
             client = connect(url, name, settings, key, advice=advice)
-            return Asking(name, kind, client, settings.concurrency, _MAX_TOKENS)
+            return ModelDescriber(name, kind, client, settings.concurrency, _MAX_TOKENS)
         if kind == "audio":
-            return Measuring()
+            return ProsodyDescriber()
         use_gpu = arguments.device == "auto"
-        return local_video(retries=settings.retries, cache=settings.cache, use_gpu=use_gpu)
+        return local_video_describer(
+            retries=settings.retries, cache=settings.cache, use_gpu=use_gpu
+        )
 
     return [describer(kind) for kind in _KINDS if kind in wanted]

@@ -1,7 +1,7 @@
-"""Recordings: who said what in them, and how each turn sounded and looked."""
+"""Transcribe recordings, and describe how each turn sounded and looked."""
 
 import os
 
-# Both are read at import.
+# ONNX Runtime and the Hub's client read these variables when they are first imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -1,4 +1,7 @@
-"""Where someone speaks, by Silero's detector. Whisper invents words for all else."""
+"""Find the speech in a recording with Silero's voice activity detector.
+
+Only the speech is given to Whisper, because it invents words for silence and music.
+"""
 
 from collections.abc import Iterable
 from functools import cache
@@ -7,15 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from emoflow.media.audio import FRAME, RATE, Samples
+from emoflow.media.audio import FRAME_SAMPLES, SAMPLE_RATE, Samples
 
-# The detector starts each call with no memory, so it is given this much of what came before.
-_LEAD_IN = 32 * FRAME
-# The start of a tune can pass for speech, but never as surely as a word does.
-_SURE = 0.9
+# The detector forgets its state between calls, so each call repeats this many earlier samples.
+_CONTEXT_SAMPLES = 32 * FRAME_SAMPLES
+# A segment must reach this probability at least once. Music can score as speech, but not so high.
+_MIN_PEAK_PROBABILITY = 0.9
 
 
-class Stretch(NamedTuple):
+class SpeechSegment(NamedTuple):
     start_s: float
     end_s: float
 
@@ -25,8 +28,9 @@ class Stretch(NamedTuple):
 
 
 @cache
-def _silero() -> tuple[Any, Any]:
-    # Its import cuts PyTorch down to one thread.
+def _load_silero() -> tuple[Any, Any]:
+    """The model, and the function that turns its probabilities into timestamps."""
+    # Importing silero_vad sets PyTorch to one thread, so the setting is restored afterwards.
     threads = torch.get_num_threads()
     import silero_vad
 
@@ -34,28 +38,40 @@ def _silero() -> tuple[Any, Any]:
     return silero_vad.load_silero_vad(sequence=True), silero_vad.get_speech_timestamps_from_probs
 
 
-def probabilities(blocks: Iterable[Samples]) -> Samples:
-    """Of speech, in each whole frame."""
-    found, held = [np.zeros(0, np.float32)], np.zeros(_LEAD_IN, np.float32)
+def speech_probabilities(blocks: Iterable[Samples]) -> Samples:
+    """The probability of speech in each complete frame of FRAME_SAMPLES samples."""
+    model, _ = _load_silero()
+    results, buffer = [np.zeros(0, np.float32)], np.zeros(_CONTEXT_SAMPLES, np.float32)
     for block in blocks:
-        held = np.concatenate([held, block])
-        whole = len(held) // FRAME * FRAME
-        found.append(_silero()[0].audio_forward(held[:whole], RATE)[_LEAD_IN // FRAME :])
-        held = held[whole - _LEAD_IN :]
-    return np.concatenate(found)
+        buffer = np.concatenate([buffer, block])
+        usable_length = len(buffer) // FRAME_SAMPLES * FRAME_SAMPLES
+        results.append(
+            model.audio_forward(buffer[:usable_length], SAMPLE_RATE)[
+                _CONTEXT_SAMPLES // FRAME_SAMPLES :
+            ]
+        )
+        buffer = buffer[usable_length - _CONTEXT_SAMPLES :]
+    return np.concatenate(results)
 
 
-def stretches(speech: Samples, *, pause_s: float, pad_s: float, longest_s: float) -> list[Stretch]:
-    """A shorter silence than `pause_s` ends no stretch."""
-    found = _silero()[1](
-        speech.tolist(),
+def speech_segments(
+    probabilities: Samples, *, min_pause_s: float, padding_s: float, max_duration_s: float
+) -> list[SpeechSegment]:
+    """The parts that contain speech. A pause shorter than `min_pause_s` does not end one."""
+    _, find_timestamps = _load_silero()
+    timestamps = find_timestamps(
+        probabilities.tolist(),
         min_speech_duration_ms=150,
-        min_silence_duration_ms=1000 * pause_s,
-        speech_pad_ms=1000 * pad_s,
-        max_speech_duration_s=longest_s,
+        min_silence_duration_ms=1000 * min_pause_s,
+        speech_pad_ms=1000 * padding_s,
+        max_speech_duration_s=max_duration_s,
     )
-    return [
-        Stretch(each["start"] / RATE, each["end"] / RATE)
-        for each in found
-        if speech[each["start"] // FRAME : each["end"] // FRAME + 1].max() >= _SURE
-    ]
+    segments = []
+    for timestamp in timestamps:
+        start, end = timestamp["start"], timestamp["end"]
+        if (
+            probabilities[start // FRAME_SAMPLES : end // FRAME_SAMPLES + 1].max()
+            >= _MIN_PEAK_PROBABILITY
+        ):
+            segments.append(SpeechSegment(start / SAMPLE_RATE, end / SAMPLE_RATE))
+    return segments

@@ -1,4 +1,4 @@
-"""Opening a media file with PyAV, so that it can lead to no other file or address."""
+"""Open a media file with PyAV, without letting it refer to other files or URLs."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,9 +11,9 @@ from av.stream import Disposition
 
 from emoflow.core.errors import InputError
 
-LONGEST_S = 10 * 3600
+MAX_DURATION_S = 10 * 3600
 
-# FFmpeg also knows playlists, which would have it open whatever they name.
+# FFmpeg can also read playlists, and would open any file or URL in them. These options prevent it.
 _OPTIONS = {
     "format_whitelist": "aac,aiff,amr,asf,au,avi,caf,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,wav",
     "protocol_whitelist": "none",
@@ -26,19 +26,19 @@ _TAG_OPTIONS: dict[str, Any] = (
 
 
 class NoTrackError(InputError):
-    """A file has no sound, or no picture."""
+    """A file has no audio track, or no video track."""
 
 
-class Contents(NamedTuple):
+class MediaInfo(NamedTuple):
     seconds: float | None
-    """None where the file does not say, as a browser's recording does not."""
+    """None if the file does not state its duration, which is usual for a browser's recording."""
     audio_tracks: int
     channels: int
     has_video: bool
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[InputContainer]:
+def open_media(path: Path) -> Iterator[InputContainer]:
     try:
         with (
             path.open("rb") as file,
@@ -48,43 +48,47 @@ def opened(path: Path) -> Iterator[InputContainer]:
     except (av.FFmpegError, OSError) as error:
         if not isinstance(error, av.FFmpegError) and error.filename:
             raise InputError(f"{path} cannot be read ({error.strerror}); check the path") from None
-        raise damaged(path) from None
+        raise damaged_file_error(path) from None
 
 
-def damaged(path: Path) -> InputError:
-    return InputError(f"{path} is damaged, or no recording; export it again as wav, mp3 or mp4")
+def damaged_file_error(path: Path) -> InputError:
+    return InputError(
+        f"{path} is damaged or is not a recording; export it again as wav, mp3 or mp4"
+    )
 
 
-def contents(path: Path) -> Contents:
-    with opened(path) as container:
+def read_info(path: Path) -> MediaInfo:
+    with open_media(path) as container:
         audio = container.streams.audio
         seconds = container.duration / av.time_base if container.duration else None
         check_length(path, seconds or 0)
         channels = audio[0].codec_context.channels if audio and audio[0].codec_context else 0
-        return Contents(seconds, len(audio), channels, moving_picture(container) is not None)
+        return MediaInfo(seconds, len(audio), channels, video_stream(container) is not None)
 
 
 def check_length(path: Path, seconds: float) -> None:
-    if seconds > LONGEST_S:
-        raise InputError(f"{path} is longer than {LONGEST_S // 3600} hours; split it into parts")
+    if seconds > MAX_DURATION_S:
+        raise InputError(
+            f"{path} is longer than {MAX_DURATION_S // 3600} hours; split it into parts"
+        )
 
 
-def sound(container: InputContainer, path: Path) -> av.AudioStream:
+def audio_stream(container: InputContainer, path: Path) -> av.AudioStream:
     if not container.streams.audio:
         raise NoTrackError(f"{path} has no audio track; give a recording with sound")
     if container.streams.audio[0].codec_context is None:
-        raise damaged(path)
+        raise damaged_file_error(path)
     return container.streams.audio[0]
 
 
-def moving_picture(container: InputContainer) -> av.VideoStream | None:
-    """An album's cover is a video stream too."""
+def video_stream(container: InputContainer) -> av.VideoStream | None:
+    """The first video stream that is not cover art, which audio files store as video."""
     streams = container.streams.video
     return next((s for s in streams if not s.disposition & Disposition.attached_pic), None)
 
 
-def past_the_end(path: Path, start_s: float, length_s: float) -> InputError:
+def past_the_end_error(path: Path, start_s: float, length_s: float) -> InputError:
     return InputError(
         f"it starts at {start_s:.1f} s and {path} ends at {length_s:.1f} s;"
-        " check that the transcript is of this recording"
+        " check that the transcript belongs to this recording"
     )

@@ -1,4 +1,4 @@
-"""Adding cues to a conversation's utterances."""
+"""Add audio and video cues to a conversation's utterances."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,11 +11,11 @@ from emoflow.media.problems import Problems
 
 
 @dataclass
-class Cues:
+class CueAdder:
     describers: Sequence[Describer]
     overwrite: bool = False
     needs_video: bool = True
-    """Without it, media that has only sound is no fault."""
+    """If False, a file with no video track is not reported as a problem."""
     on_step: Callable[[], object] = lambda: None
     added: dict[str, int] = field(default_factory=dict)
     failed: int = 0
@@ -24,8 +24,10 @@ class Cues:
         cues = {u.id: dict(u.cues) for u in conversation.utterances}
         for describer in self.describers:
             kind, problems = describer.kind, Problems(conversation, f"no {describer.kind} cue")
-            ids = {id for id, own in cues.items() if self.overwrite or not own.get(kind)}
-            for id, cue in describer.describe(conversation, ids, media) if ids else ():
+            ids = {id for id, existing in cues.items() if self.overwrite or not existing.get(kind)}
+            if not ids:
+                continue
+            for id, cue in describer.describe(conversation, ids, media):
                 self.on_step()
                 if isinstance(cue, str):
                     cues[id] |= {kind: cue, f"{kind}_by": describer.name}

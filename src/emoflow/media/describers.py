@@ -1,4 +1,4 @@
-"""The ways to a cue: measured prosody, a model on a server, and the small local video model."""
+"""The sources of cues: measured prosody, a model on a server, and a small local video model."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
@@ -14,11 +14,11 @@ from emoflow.core.spans import blank_out
 from emoflow.media import audio, frames, phrasing, prompts, prosody, rules, smolvlm
 from emoflow.media.clips import Kind, Media, in_time_order
 
-Described = tuple[int, str | EmoflowError]
-"""An utterance's id, with its cue or with why it has none."""
+CueResult = tuple[int, str | EmoflowError]
+"""An utterance's id, with its cue or the error that explains why it has none."""
 
-_SERVED_FRAMES, _LOCAL_FRAMES = 6, 3
-_SHORTEST_S = 0.1
+_SERVER_FRAME_COUNT, _LOCAL_FRAME_COUNT = 6, 3
+_MIN_AUDIO_S = 0.1
 
 
 class Describer(Protocol):
@@ -30,40 +30,48 @@ class Describer(Protocol):
 
     @property
     def summary(self) -> str:
-        """Its name, and what it has cost so far."""
+        """The describer's name, and the tokens that it has used so far."""
 
     def describe(
         self, conversation: Conversation, ids: Collection[int], media: Media
-    ) -> Iterator[Described]: ...
+    ) -> Iterator[CueResult]: ...
 
 
-class Measuring:
+class ProsodyDescriber:
     name = summary = "prosody"
     kind: Kind = "audio"
 
     def describe(
         self, conversation: Conversation, ids: Collection[int], media: Media
-    ) -> Iterator[Described]:
-        """The other utterances are measured too, for the baselines."""
-        measures = {}
-        for u in in_time_order(conversation):
+    ) -> Iterator[CueResult]:
+        """All utterances are measured, because each is compared with its speaker's earlier ones."""
+        measurements = {}
+        for utterance in in_time_order(conversation):
             try:
-                samples = media.samples(media.clip(conversation, u, "audio"))
+                samples = media.samples(media.clip(conversation, utterance, "audio"))
             except InputError as error:
-                yield from [(u.id, error)] if u.id in ids else []
+                if utterance.id in ids:
+                    yield utterance.id, error
             else:
-                measures[u.id] = prosody.measured(samples, blank_out(u.text, u.skip))
-        yield from (cue for cue in phrasing.described(conversation, measures) if cue[0] in ids)
+                measurements[utterance.id] = prosody.measure_prosody(
+                    samples, blank_out(utterance.text, utterance.skip)
+                )
+        for id, cue in phrasing.describe_prosody(conversation, measurements):
+            if id in ids:
+                yield id, cue
 
 
 @dataclass(frozen=True)
-class Asking:
+class ModelDescriber:
+    """Asks an audio or a video model for each cue."""
+
     name: str
     kind: Kind
     client: Client
     concurrency: int
     max_tokens: int
     is_small: bool = False
+    """A small model gets a simple prompt and fewer frames. Its invalid sentences are dropped."""
 
     @property
     def summary(self) -> str:
@@ -71,55 +79,65 @@ class Asking:
 
     def describe(
         self, conversation: Conversation, ids: Collection[int], media: Media
-    ) -> Iterator[Described]:
-        names = rules.names_of(conversation.speakers)
+    ) -> Iterator[CueResult]:
+        names = rules.name_words(conversation.speakers)
 
-        def job(item: tuple[Utterance, list[bytes] | InputError]) -> Described:
-            u, files = item
+        def describe_one(item: tuple[Utterance, list[bytes] | InputError]) -> CueResult:
+            utterance, files = item
             if isinstance(files, InputError):
-                return u.id, files
-            turns = conversation.utterances[max(u.id - 1 - prompts.HISTORY_TURNS, 0) : u.id]
-            return u.id, self._ask(turns, files, names) if files else phrasing.UNCLEAR
+                return utterance.id, files
+            first = max(utterance.id - 1 - prompts.HISTORY_TURNS, 0)
+            turns = conversation.utterances[first : utterance.id]
+            return utterance.id, self._ask(turns, files, names) if files else phrasing.UNCLEAR
 
-        wanted = (u for u in in_time_order(conversation) if u.id in ids)
-        items = ((u, self._files(conversation, u, media)) for u in wanted)
-        with closing(in_order(job, items, self.concurrency)) as done:
-            yield from done
+        wanted = (utterance for utterance in in_time_order(conversation) if utterance.id in ids)
+        items = (
+            (utterance, self._media_files(conversation, utterance, media)) for utterance in wanted
+        )
+        with closing(in_order(describe_one, items, self.concurrency)) as results:
+            yield from results
 
-    def _files(
+    def _media_files(
         self, conversation: Conversation, utterance: Utterance, media: Media
     ) -> list[bytes] | InputError:
         try:
             clip = media.clip(conversation, utterance, self.kind)
             if self.kind == "video":
-                count = _LOCAL_FRAMES if self.is_small else _SERVED_FRAMES
-                return frames.sampled(clip.path, clip.start_s, clip.end_s, count)
+                count = _LOCAL_FRAME_COUNT if self.is_small else _SERVER_FRAME_COUNT
+                return frames.sample_frames(clip.path, clip.start_s, clip.end_s, count)
             samples = media.samples(clip)
         except InputError as error:
             return error
-        return [audio.encoded(samples, "wav")] if len(samples) >= _SHORTEST_S * audio.RATE else []
+        if len(samples) < _MIN_AUDIO_S * audio.SAMPLE_RATE:
+            return []
+        return [audio.encode(samples, "wav")]
 
     def _ask(
         self, turns: Sequence[Utterance], files: list[bytes], names: Collection[str]
     ) -> str | EmoflowError:
-        def read(text: str) -> str:
+        def check_answer(text: str) -> str:
             if self.is_small:
-                return rules.sound_sentences(text, turns[-1].text, names)
-            return rules.checked(text, self.kind, turns[-1].text, names)
+                return rules.keep_valid_sentences(text, turns[-1].text, names)
+            return rules.check_cue(text, self.kind, turns[-1].text, names)
 
         if self.is_small:
-            messages = prompts.plain_messages(files)
+            messages = prompts.simple_messages(files)
         else:
             messages = prompts.messages(self.kind, turns, files)
-        outcome = self.client.ask(Request(messages=messages, max_tokens=self.max_tokens), read)
-        if outcome.value or outcome.error:
-            return outcome.value or RequestError(str(outcome.error))
+        request = Request(messages=messages, max_tokens=self.max_tokens)
+        outcome = self.client.ask(request, check_answer)
+        if outcome.value:
+            return outcome.value
+        if outcome.error:
+            return RequestError(str(outcome.error))
         return RequestError(
             f"no usable answer (tries: {len(outcome.faults)}): {outcome.faults[-1]};"
             " raise --retries, or use another model"
         )
 
 
-def local_video(*, retries: int, cache: bool, use_gpu: bool) -> Asking:
+def local_video_describer(*, retries: int, cache: bool, use_gpu: bool) -> ModelDescriber:
     client = Client(smolvlm.SmolVlm(use_gpu=use_gpu), retries=retries, cache=cache)
-    return Asking(smolvlm.NAME, "video", client, concurrency=1, max_tokens=60, is_small=True)
+    return ModelDescriber(
+        smolvlm.NAME, "video", client, concurrency=1, max_tokens=60, is_small=True
+    )

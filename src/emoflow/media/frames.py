@@ -1,4 +1,4 @@
-"""Still pictures from a stretch of video."""
+"""Take still pictures from a time range of a video."""
 
 import io
 from pathlib import Path
@@ -8,42 +8,43 @@ from PIL.Image import Image
 
 from emoflow.media import container
 
-_LONGEST_SIDE = 768
+_MAX_SIDE_PIXELS = 768
 
 
-def sampled(path: Path, start_s: float, end_s: float, count: int) -> list[bytes]:
-    """JPEGs from the middles of `count` equal parts."""
-    with container.opened(path) as source:
-        stream = container.moving_picture(source)
+def sample_frames(path: Path, start_s: float, end_s: float, count: int) -> list[bytes]:
+    """Split the range into `count` equal parts, and return the middle frame of each as a JPEG."""
+    with container.open_media(path) as source:
+        stream = container.video_stream(source)
         if stream is None:
             raise container.NoTrackError(f"{path} has no video track; give a file with one")
         if stream.codec_context is None or stream.time_base is None:
-            raise container.damaged(path)
-        origin = (source.start_time or 0) / av.time_base
-        length = source.duration / av.time_base if source.duration else None
-        if length is not None and start_s >= length:
-            raise container.past_the_end(path, start_s, length)
-        end_s = min(end_s, length or end_s)
-        wanted = [start_s + (end_s - start_s) * (n + 0.5) / count for n in range(count)]
+            raise container.damaged_file_error(path)
+        file_start_s = (source.start_time or 0) / av.time_base
+        duration_s = source.duration / av.time_base if source.duration else None
+        if duration_s is not None and start_s >= duration_s:
+            raise container.past_the_end_error(path, start_s, duration_s)
+        end_s = min(end_s, duration_s or end_s)
+        wanted_times = [start_s + (end_s - start_s) * (n + 0.5) / count for n in range(count)]
         if start_s:
-            source.seek(int((origin + wanted[0]) / stream.time_base), stream=stream)
-        found, last = [], None
-        for last in source.decode(stream):
-            if (last.time or 0) - origin >= wanted[0]:
-                found.append(_jpeg(last))
-                wanted = [time for time in wanted if time > (last.time or 0) - origin]
-                if not wanted:
+            source.seek(int((file_start_s + wanted_times[0]) / stream.time_base), stream=stream)
+        pictures, frame, frame_s = [], None, 0.0
+        for frame in source.decode(stream):
+            frame_s = (frame.time or 0) - file_start_s
+            if frame_s >= wanted_times[0]:
+                pictures.append(_to_jpeg(frame))
+                wanted_times = [time for time in wanted_times if time > frame_s]
+                if not wanted_times:
                     break
-        if last is None:
-            raise container.damaged(path)
-        if not found and length is None and (last.time or 0) - origin < start_s:
-            raise container.past_the_end(path, start_s, (last.time or 0) - origin)
-        return found or [_jpeg(last)]
+        if frame is None:
+            raise container.damaged_file_error(path)
+        if not pictures and duration_s is None and frame_s < start_s:
+            raise container.past_the_end_error(path, start_s, frame_s)
+        return pictures or [_to_jpeg(frame)]
 
 
-def _jpeg(frame: av.VideoFrame) -> bytes:
+def _to_jpeg(frame: av.VideoFrame) -> bytes:
     picture: Image = frame.to_image().rotate(frame.rotation, expand=True)  # type: ignore[no-untyped-call]
-    picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    picture.thumbnail((_MAX_SIDE_PIXELS, _MAX_SIDE_PIXELS))
     file = io.BytesIO()
     picture.save(file, "JPEG", quality=85)
     return file.getvalue()

@@ -1,4 +1,4 @@
-"""The user's choices for transcribing a recording."""
+"""The user's options for transcribing a recording."""
 
 from dataclasses import dataclass
 from os import PathLike
@@ -7,7 +7,7 @@ from emoflow.core.errors import InputError, short_repr
 
 DEFAULT_WHISPER = "base"
 CHANNEL_KEY = "media_channel"
-"""The key in an utterance's `meta` for its channel in a two-channel call, counted from 1."""
+"""The key in an utterance's `meta` that holds its channel in a two-channel call: 1 or 2."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +20,6 @@ class TranscriptionOptions:
 
     def __post_init__(self) -> None:
         if self.speakers is not None and not (isinstance(self.speakers, int) and self.speakers > 0):
-            raise InputError(f"speakers is {short_repr(self.speakers)}; give a whole number from 1")
+            raise InputError(f"speakers is {short_repr(self.speakers)}; use a whole number above 0")
         if self.speakers and self.rttm:
-            raise InputError("an RTTM file says who speaks; leave out the number of speakers")
+            raise InputError("the RTTM file already names the speakers; leave out their number")

@@ -1,4 +1,4 @@
-"""Loading a model from the Hugging Face Hub, from its cache or from a folder."""
+"""Load a model from the Hugging Face Hub, from its cache or from a folder."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -17,19 +17,19 @@ def load(model_class: Any, name: str, revision: str | None, *, use_gpu: bool) ->
     transformers.logging.set_verbosity_error()
     try:
         model, processor = _load_cached_first(model_class, name, revision)
-    except Exception as error:  # transformers lets the errors of many libraries through.
+    except Exception as error:  # transformers passes on the errors of many other libraries.
         raise ModelError(
             f"{name} could not be loaded ({first_line(error)});"
-            " check the name and the connection, which only the first run needs"
+            " check the name and the connection (only the first run needs the network)"
         ) from error
     gpu = torch.accelerator.current_accelerator(check_available=True) if use_gpu else None
     return model.to(gpu or "cpu").eval(), processor
 
 
 def _load_cached_first(model_class: Any, name: str, revision: str | None) -> tuple[Any, Any]:
-    """A cached model is loaded by its folder.
+    """Load a cached model by the path of its folder.
 
-    Given its name, transformers would contact the Hub, even with `local_files_only`.
+    If it were loaded by name, transformers would contact the Hub, even with `local_files_only`.
     """
     if not Path(name).is_dir():
         # If the cached copy is missing or incomplete, the download below completes it.
@@ -42,7 +42,7 @@ def _load_cached_first(model_class: Any, name: str, revision: str | None) -> tup
 
 
 def _from_pretrained(model_class: Any, name: str, revision: str | None) -> tuple[Any, Any]:
-    """The weights come last, so an interrupted download is never taken for a complete one."""
+    """Load the weights last, so that an interrupted download never looks complete."""
     options = {"revision": revision, "trust_remote_code": False}
     processor = transformers.AutoProcessor.from_pretrained(name, **options)
     transformers.GenerationConfig.from_pretrained(name, revision=revision)

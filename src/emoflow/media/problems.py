@@ -1,4 +1,4 @@
-"""What went wrong with single utterances, told once for each cause."""
+"""Collect errors of single utterances, and log one warning for each cause."""
 
 import logging
 from collections import defaultdict
@@ -10,19 +10,21 @@ log = logging.getLogger(__name__)
 
 
 class Problems:
-    def __init__(self, conversation: Conversation, outcome: str) -> None:
+    def __init__(self, conversation: Conversation, consequence: str) -> None:
+        """`consequence` says what the user does not get, such as "no audio cue"."""
         self._place = (
             f"{conversation.source or 'the input'}: conversation {short_repr(conversation.id)}"
         )
-        self._outcome = outcome
-        self._ids: defaultdict[str, list[int]] = defaultdict(list)
+        self._consequence = consequence
+        self._ids_by_cause: defaultdict[str, list[int]] = defaultdict(list)
 
     def add(self, id: int, cause: Exception) -> None:
-        self._ids[str(cause)].append(id)
+        self._ids_by_cause[str(cause)].append(id)
 
     def report(self) -> int:
-        """Gives the number of utterances."""
-        for cause, ids in self._ids.items():
-            which = f"utterance{'s' * (len(ids) > 1)} {short_list(sorted(ids))}"
-            log.warning("%s, %s: %s: %s", self._place, which, self._outcome, cause)
-        return sum(map(len, self._ids.values()))
+        """Log the warnings, and return the number of utterances that had a problem."""
+        for cause, ids in self._ids_by_cause.items():
+            noun = "utterance" if len(ids) == 1 else "utterances"
+            utterances = f"{noun} {short_list(sorted(ids))}"
+            log.warning("%s, %s: %s: %s", self._place, utterances, self._consequence, cause)
+        return sum(map(len, self._ids_by_cause.values()))

@@ -1,4 +1,4 @@
-"""What an audio or a video model is asked, under the constraints of ECFlow's tables 9 and 10."""
+"""The prompts for audio and video models. They follow tables 9 and 10 of the ECFlow paper."""
 
 import base64
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from emoflow.media.clips import Kind
 from emoflow.reasoner import prompt
 
 HISTORY_TURNS = 10
-_TURN_CHARS = 1000
+_MAX_TURN_CHARS = 1000
 
 _INSTRUCTIONS = """\
 You take notes on {medium} for someone who has only the transcript. They will judge what the \
@@ -34,7 +34,7 @@ something set the feeling off.
 
 Answer with one paragraph of two to five sentences, each of which has a concrete cue."""
 
-_PARTS = {
+_INSTRUCTION_PARTS = {
     "audio": {
         "medium": "a sound clip",
         "focus": """\
@@ -59,25 +59,27 @@ _PARTS = {
     },
 }
 
-# A very small model cannot follow the above, and recites any transcript that it is shown.
-_PLAIN = "Describe the facial expression, gaze and posture of the main person in two sentences."
+# A very small model cannot follow the instructions above, and repeats any transcript it is shown.
+_SIMPLE_PROMPT = (
+    "Describe the facial expression, gaze and posture of the main person in two sentences."
+)
 
 
 def messages(kind: Kind, turns: Sequence[Utterance], files: Sequence[bytes]) -> tuple[Message, ...]:
-    """`turns` end with the current one. `files` are a wav, or JPEGs."""
-    *history, current = (prompt.turn(utterance, "T")[:_TURN_CHARS] for utterance in turns)
+    """The last of `turns` is the one to describe. `files` holds one wav file, or JPEG frames."""
+    *history, current = (prompt.turn(utterance, "T")[:_MAX_TURN_CHARS] for utterance in turns)
     lines = ("Earlier turns:", *(history or ["(none)"]), "", "The current turn:", current)
     return (
-        {"role": "system", "content": _INSTRUCTIONS.format(**_PARTS[kind])},
-        _asking("\n".join(lines), kind, files),
+        {"role": "system", "content": _INSTRUCTIONS.format(**_INSTRUCTION_PARTS[kind])},
+        _user_message("\n".join(lines), kind, files),
     )
 
 
-def plain_messages(frames: Sequence[bytes]) -> tuple[Message, ...]:
-    return (_asking(_PLAIN, "video", frames),)
+def simple_messages(frames: Sequence[bytes]) -> tuple[Message, ...]:
+    return (_user_message(_SIMPLE_PROMPT, "video", frames),)
 
 
-def _asking(text: str, kind: Kind, files: Sequence[bytes]) -> Message:
+def _user_message(text: str, kind: Kind, files: Sequence[bytes]) -> Message:
     parts: list[dict[str, Any]] = [
         {"type": "input_audio", "input_audio": {"data": data, "format": "wav"}}
         if kind == "audio"

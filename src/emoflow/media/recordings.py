@@ -1,4 +1,7 @@
-"""Recordings among the inputs. Nothing of the media extra is imported until one is found."""
+"""Find and read the inputs that are recordings.
+
+The packages of the media extra are imported only after a recording is found.
+"""
 
 import logging
 import mimetypes
@@ -32,24 +35,30 @@ def no_cache(_key: str, transcribe: Transcribe) -> Conversation | None:
 
 
 def find_recordings(name: str | Path, options: ReadOptions) -> list[Path]:
-    """The file if it is one, or a folder's files if it has no transcript beside them."""
+    """The recordings that `name` refers to.
+
+    A folder counts only if it holds nothing but media and RTTM files.
+    """
     path = Path(name)
     if options.format or name == files.STDIN:
         return []
     try:
         opened = files.open_path(path, options) if path.is_dir() else None
-    except OSError:  # Reading it as any other input will say what is wrong.
+    except OSError:  # The error is reported later, when the path is read as text.
         return []
     if not isinstance(opened, files.Folder):
         return [path] if is_recording(path) else []
-    others = (m for m in opened.members if not m.lower().endswith(".rttm"))
-    if all(files.is_media(member) or is_recording(path / member) for member in others):
+    non_rttm_members = (m for m in opened.members if not m.lower().endswith(".rttm"))
+    if all(files.is_media(member) or is_recording(path / member) for member in non_rttm_members):
         return [path / member for member in opened.members if is_recording(path / member)]
     return []
 
 
 def is_recording(path: Path) -> bool:
-    """By its first bytes; by its name where those are binary and say nothing, as if damaged."""
+    """Decide by the file's first bytes.
+
+    Unknown binary data counts as a recording if its name says so, because it may be a damaged one.
+    """
     try:
         if not path.is_file():
             return False
@@ -57,8 +66,8 @@ def is_recording(path: Path) -> bool:
             head = file.read(unsupported.HEAD_BYTES)
     except OSError:
         return False
-    is_named_so = (mimetypes.guess_type(path)[0] or "").startswith(("audio/", "video/"))
-    return unsupported.is_recording(head) or (is_named_so and b"\0" in head)
+    has_media_name = (mimetypes.guess_type(path)[0] or "").startswith(("audio/", "video/"))
+    return unsupported.is_recording(head) or (has_media_name and b"\0" in head)
 
 
 def read_recordings(
@@ -67,30 +76,32 @@ def read_recordings(
     transcription: TranscriptionOptions,
     cache: TranscriptCache = no_cache,
 ) -> Iterator[Conversation]:
-    """Every file is checked now, and transcribed only when its conversation is asked for."""
+    """Check every file now, but transcribe each only when the iterator reaches it."""
     require("media", f"reading the recording {paths[0]}")
 
     from emoflow.media import container
     from emoflow.media.rttm import Rttm
 
-    sound: dict[Path, Rttm | None] = {}
+    rttm_by_recording: dict[Path, Rttm | None] = {}
     for path in paths:
         with options.continue_on_error():
-            with container.opened(path) as source:
-                container.sound(source, path)
-            if container.contents(path).audio_tracks > 1:
-                log.warning("%s has several audio tracks, and only the first is heard", path)
-            sound[path] = Rttm(Path(transcription.rttm), path) if transcription.rttm else None
+            with container.open_media(path) as source:
+                container.audio_stream(source, path)
+            if container.read_info(path).audio_tracks > 1:
+                log.warning("%s has several audio tracks, and only the first is used", path)
+            rttm_by_recording[path] = (
+                Rttm(Path(transcription.rttm), path) if transcription.rttm else None
+            )
 
     def conversations() -> Iterator[Conversation]:
-        silent = 0
-        for path, rttm in sound.items():
+        silent_count = 0
+        for path, rttm in rttm_by_recording.items():
             document = Document(path.as_posix(), b"", options)
             with options.continue_on_error():
                 transcribe = partial(_transcribe, path, transcription, rttm, document)
-                if found := cache(_cache_key(path, transcription), transcribe):
-                    yield from finish_reading(document, "a recording", [found])
-                elif (silent := silent + 1) == len(paths):
+                if conversation := cache(_cache_key(path, transcription), transcribe):
+                    yield from finish_reading(document, "a recording", [conversation])
+                elif (silent_count := silent_count + 1) == len(paths):
                     raise NoConversationError(
                         f"{path}: no speech was heard in it; give another file"
                     )
@@ -111,8 +122,8 @@ def _transcribe(
 
 
 def _cache_key(path: Path, transcription: TranscriptionOptions) -> str:
-    """All that decides a transcript. A file's size and time stand for its content."""
-    states = [Path(file).stat() for file in (path, transcription.rttm) if file]
-    key = ascii((path, transcription, [(state.st_size, state.st_mtime_ns) for state in states]))
-    # Journals that are already on disk hold their transcripts under the class's first name.
+    """Everything that affects a transcript. Size and modification time identify a file."""
+    stats = [Path(file).stat() for file in (path, transcription.rttm) if file]
+    key = ascii((path, transcription, [(stat.st_size, stat.st_mtime_ns) for stat in stats]))
+    # Version 0.1.0 called the class Listening, and its journals have that name in their keys.
     return key.replace(f", {TranscriptionOptions.__name__}(", ", Listening(", 1)

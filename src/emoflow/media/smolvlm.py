@@ -1,4 +1,4 @@
-"""SmolVLM in this process, behind the interface of a server."""
+"""Run SmolVLM in this process, with the same interface as an LLM on a server."""
 
 import base64
 import io
@@ -23,13 +23,15 @@ class SmolVlm:
         self._use_gpu = use_gpu
 
     @cached_property
-    def _loaded(self) -> Any:
-        """Only once a frame is to be described: most recordings have none."""
-        kind = transformers.AutoModelForImageTextToText
-        return pretrained.load(kind, f"HuggingFaceTB/{NAME}", _REVISION, use_gpu=self._use_gpu)
+    def _model_and_processor(self) -> Any:
+        """Loaded at first use, because most recordings have no video."""
+        model_class = transformers.AutoModelForImageTextToText
+        return pretrained.load(
+            model_class, f"HuggingFaceTB/{NAME}", _REVISION, use_gpu=self._use_gpu
+        )
 
     def complete(self, request: Request) -> Reply:
-        model, processor = self._loaded
+        model, processor = self._model_and_processor
         parts = request.messages[-1]["content"]
         urls = [part["image_url"]["url"] for part in parts if part["type"] == "image_url"]
         images = [Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))) for url in urls]
@@ -43,12 +45,13 @@ class SmolVlm:
         sampling = {"do_sample": True, "temperature": request.temperature}
         with torch.inference_mode(), torch.random.fork_rng():
             torch.manual_seed(request.attempt)
-            (row,) = model.generate(
+            (token_ids,) = model.generate(
                 **inputs.to(model.device),
                 max_new_tokens=request.max_tokens,
                 **(sampling if request.temperature else {"do_sample": False}),
             )
-        answer = row[inputs.input_ids.shape[1] :]
-        # It often runs on to the limit. The rules drop the sentence that was cut, not the answer.
+        answer = token_ids[inputs.input_ids.shape[1] :]
+        # The model often writes until the token limit. The reply is not marked as cut off, because
+        # keep_valid_sentences drops the unfinished sentence and keeps the rest.
         text = processor.decode(answer, skip_special_tokens=True)
-        return Reply(text, False, len(row) - len(answer), len(answer))
+        return Reply(text, False, len(token_ids) - len(answer), len(answer))

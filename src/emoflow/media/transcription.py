@@ -1,4 +1,4 @@
-"""A recording as timed sentences, each with its speaker."""
+"""Turn a recording into sentences, each with its times and its speaker."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ from emoflow.media.whisper import Word
 
 _PHRASE_END = re.compile(r"[.!?…。！？؟।][\"'”’»)]*$")
 _PHRASE_PAUSE_S = 0.4
-_LONGEST_PHRASE_S = 8.0
+_MAX_PHRASE_S = 8.0
 
 Phrase = Sequence[Word]
 
@@ -27,87 +27,101 @@ Phrase = Sequence[Word]
 def transcribe(
     path: Path, options: TranscriptionOptions, rttm: Rttm | None, document: Document
 ) -> list[Message]:
-    """`document` takes the findings."""
+    """Notes for the user, such as the detected language, are added to `document.findings`."""
     may_be_call = not rttm and options.speakers in (None, 2)
-    has_two = may_be_call and container.contents(path).channels == 2
-    tracks = channels.two_tracks(path) if has_two else None
-    speech = {c: _speech(path, c, tracks) for c in ((0, 1) if tracks else (None,))}
-    heard = _words(path, speech, options, document)
-    if not any(heard.values()):
+    is_stereo = may_be_call and container.read_info(path).channels == 2
+    call_channels = channels.detect_call_channels(path) if is_stereo else None
+    channel_ids = (0, 1) if call_channels else (None,)
+    speech = {id: _speech_probabilities(path, id, call_channels) for id in channel_ids}
+    words_by_channel = _transcribe_words(path, speech, options, document)
+    if not any(words_by_channel.values()):
         return []
-    if tracks:
+    if call_channels:
         document.findings.append("a speaker on each channel")
         messages = [
-            _message(phrase, f"Channel {channel + 1}", {CHANNEL_KEY: channel + 1})
+            _to_message(phrase, f"Channel {channel + 1}", {CHANNEL_KEY: channel + 1})
             for channel in range(2)
-            for phrase in _phrases(heard[channel])
+            for phrase in _split_into_phrases(words_by_channel[channel])
         ]
     elif rttm:
-        runs = groupby(heard[None], lambda word: rttm.speaker(word.start_s, word.end_s))
-        messages = [_message(p, name, {}) for name, words in runs for p in _phrases(list(words))]
+        runs = groupby(words_by_channel[None], lambda word: rttm.speaker(word.start_s, word.end_s))
+        messages = [
+            _to_message(phrase, name, {})
+            for name, words in runs
+            for phrase in _split_into_phrases(list(words))
+        ]
     else:
-        phrases = list(_phrases(heard[None]))
-        groups = _by_voice(path, phrases, options.speakers)
+        phrases = list(_split_into_phrases(words_by_channel[None]))
+        groups = _group_by_voice(path, phrases, options.speakers)
         document.findings.append(f"speakers told apart by voice: {max(groups) + 1}")
         pairs = zip(phrases, groups, strict=True)
-        messages = [_message(phrase, f"Speaker {group + 1}", {}) for phrase, group in pairs]
+        messages = [_to_message(phrase, f"Speaker {group + 1}", {}) for phrase, group in pairs]
     return join_sentences(sorted(messages, key=lambda message: message.start_s or 0))
 
 
-def _words(
+def _transcribe_words(
     path: Path, speech: dict[int | None, Samples], options: TranscriptionOptions, document: Document
 ) -> dict[int | None, list[Word]]:
-    spoken = {
-        channel: activity.stretches(own, pause_s=0.4, pad_s=0.15, longest_s=whisper.WINDOW_S)
-        for channel, own in speech.items()
+    """The words on each channel. `speech` holds each channel's speech probabilities."""
+    segments_by_channel = {
+        channel: activity.speech_segments(
+            probabilities, min_pause_s=0.4, padding_s=0.15, max_duration_s=whisper.WINDOW_S
+        )
+        for channel, probabilities in speech.items()
     }
-    heard: dict[int | None, list[Word]] = {channel: [] for channel in speech}
-    total = sum(stretch.seconds for own in spoken.values() for stretch in own)
-    if not total:
-        return heard
-    model = whisper.loaded(options.whisper, options.use_gpu)
+    words_by_channel: dict[int | None, list[Word]] = {channel: [] for channel in speech}
+    total_s = sum(
+        segment.seconds for segments in segments_by_channel.values() for segment in segments
+    )
+    if not total_s:
+        return words_by_channel
+    model = whisper.load_whisper(options.whisper, options.use_gpu)
     language = options.language and model.language_code(options.language)
     bar_format = "transcribing {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    with tqdm(total=total, bar_format=bar_format, delay=2, leave=False, disable=None) as bar:
-        for channel, stretches in spoken.items():
-            tape = audio.Tape(path, channel)
-            for window in whisper.windows(stretches):
-                samples = whisper.joined(tape, window)
-                language = language or model.language_of(samples)
+    with tqdm(total=total_s, bar_format=bar_format, delay=2, leave=False, disable=None) as bar:
+        for channel, segments in segments_by_channel.items():
+            reader = audio.AudioReader(path, channel)
+            for window in whisper.group_into_windows(segments):
+                samples = np.concatenate([reader.read(*segment) for segment in window])
+                language = language or model.detect_language(samples)
                 words = model.words(samples, window, language)
-                heard[channel] += (_trimmed(word, speech[channel]) for word in words)
-                bar.update(min(len(samples) / audio.RATE, total - bar.n))
+                words_by_channel[channel] += (
+                    _trim_silence(word, speech[channel]) for word in words
+                )
+                bar.update(min(len(samples) / audio.SAMPLE_RATE, total_s - bar.n))
     document.findings.append(f"Whisper {options.whisper}, language {language}")
-    return heard
+    return words_by_channel
 
 
-def _speech(path: Path, channel: int | None, tracks: channels.Tracks | None) -> Samples:
-    blocks = audio.blocks(path, stereo=bool(tracks), warn=not channel)
-    speech = activity.probabilities(block[channel or 0] for block in blocks)
-    if tracks and channel is not None:
-        speech *= tracks.is_own(channel, len(speech))
+def _speech_probabilities(
+    path: Path, channel: int | None, call_channels: channels.CallChannels | None
+) -> Samples:
+    blocks = audio.decode_blocks(path, stereo=bool(call_channels), warn=not channel)
+    speech = activity.speech_probabilities(block[channel or 0] for block in blocks)
+    if call_channels and channel is not None:
+        speech *= call_channels.has_own_speech(channel, len(speech))
     return speech
 
 
-def _trimmed(word: Word, speech: Samples) -> Word:
-    """Whisper counts a pause into the word beside it."""
-    step = audio.FRAME / audio.RATE
-    first = int(word.start_s / step)
-    spoken = first + np.flatnonzero(speech[first : int(word.end_s / step) + 1] >= 0.5)
-    if not len(spoken):
+def _trim_silence(word: Word, speech: Samples) -> Word:
+    """Cut the silence from a word's times. Whisper includes a pause in the word next to it."""
+    frame_s = audio.FRAME_SAMPLES / audio.SAMPLE_RATE
+    first, last = int(word.start_s / frame_s), int(word.end_s / frame_s)
+    speech_frames = first + np.flatnonzero(speech[first : last + 1] >= 0.5)
+    if not len(speech_frames):
         return word
-    start_s, end_s = float(spoken[0] * step), float((spoken[-1] + 1) * step)
+    start_s, end_s = float(speech_frames[0] * frame_s), float((speech_frames[-1] + 1) * frame_s)
     return Word(word.text, max(start_s, word.start_s), min(end_s, word.end_s))
 
 
-def _phrases(words: Sequence[Word]) -> Iterator[Phrase]:
-    """The runs of words within which the speaker is taken not to change."""
+def _split_into_phrases(words: Sequence[Word]) -> Iterator[Phrase]:
+    """Split the words into phrases. Each phrase is assumed to have one speaker."""
     phrase: list[Word] = []
     for word in words:
         if phrase and (
             _PHRASE_END.search(phrase[-1].text)
             or word.start_s - phrase[-1].end_s > _PHRASE_PAUSE_S
-            or word.end_s - phrase[0].start_s > _LONGEST_PHRASE_S
+            or word.end_s - phrase[0].start_s > _MAX_PHRASE_S
         ):
             yield phrase
             phrase = []
@@ -116,18 +130,22 @@ def _phrases(words: Sequence[Word]) -> Iterator[Phrase]:
         yield phrase
 
 
-def _by_voice(path: Path, phrases: Sequence[Phrase], speakers: int | None) -> list[int]:
+def _group_by_voice(path: Path, phrases: Sequence[Phrase], speakers: int | None) -> list[int]:
+    """A speaker number for each phrase, counted from 0."""
     if speakers == 1:
         return [0] * len(phrases)
     from emoflow.media import voices
 
-    tape = audio.Tape(path)
+    reader = audio.AudioReader(path)
+    # A very short phrase is extended to 0.2 s, so that there is enough audio to embed.
     times = [(min(p[0].start_s, p[-1].end_s - 0.2), p[-1].end_s) for p in phrases]
-    vectors = np.stack([voices.voice(tape.cut(max(a, 0), max(b, 0.2))) for a, b in times])
-    return voices.grouped(vectors, [end - start for start, end in times], speakers)
+    embeddings = np.stack(
+        [voices.embed_voice(reader.read(max(start, 0), max(end, 0.2))) for start, end in times]
+    )
+    return voices.group_by_speaker(embeddings, [end - start for start, end in times], speakers)
 
 
-def _message(phrase: Phrase, speaker: str, meta: dict[str, int]) -> Message:
+def _to_message(phrase: Phrase, speaker: str, meta: dict[str, int]) -> Message:
     start_s, end_s = round(phrase[0].start_s, 2), round(phrase[-1].end_s, 2)
     text = "".join(word.text for word in phrase).strip()
     return Message(speaker, text, start_s=start_s, end_s=end_s, meta=dict(meta))
