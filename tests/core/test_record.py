@@ -129,7 +129,10 @@ def test_a_span_may_be_given_by_its_words_alone():
         ({"triplets": [CAUSE | {"cause_id": True}]}, "whole number"),
         ({"triplets": [CAUSE | {"emotion": "neutral"}]}, "a cause is given for 'neutral'"),
         ({"triplets": [CAUSE | {"span": [3, 99]}]}, "not within the 14 characters"),
-        ({"triplets": [CAUSE | {"span": [0, 2], "span_text": "No"}]}, "is not its span_text"),
+        (
+            {"triplets": [CAUSE | {"span": [0, 2], "span_text": "No"}]},
+            "does not match its span_text",
+        ),
         ({"triplets": [], "error": "timed out"}, 'both "error" and "triplets"'),
         ({"utterances": [{"text": "x" * (limits.UTTERANCE_CHARS + 1)}]}, "over the limit"),
         (

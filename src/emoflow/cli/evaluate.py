@@ -11,8 +11,7 @@ from emoflow.cli.errors import WrongCallError
 from emoflow.cli.values import share
 from emoflow.core.flow import COVERAGE
 from emoflow.datasets import splits
-from emoflow.evaluation.comparison import compare
-from emoflow.evaluation.scoring import score_system
+from emoflow.evaluation.scoring import compare, score_system
 from emoflow.report import errors, scores
 
 log = logging.getLogger(__name__)

@@ -1,4 +1,4 @@
-"""What every model family offers, so that nothing downstream knows which one ran."""
+"""The interface of every model family, so that other code does not depend on which one ran."""
 
 from collections.abc import Iterable, Iterator
 from typing import Protocol
@@ -13,9 +13,9 @@ class Analyzer(Protocol):
         """The `model` of the records it writes, such as `talk-en@3f9c1a+int8`."""
 
     def analyze(self, conversations: Iterable[Conversation]) -> Iterator[Result]:
-        """One result a conversation, in order, each independent of the others.
+        """One result for each conversation, in order. No result depends on another conversation.
 
-        An encoder always gives an Analysis. Only an LLM can give a Failure.
+        An encoder always returns an Analysis. Only an LLM can return a Failure.
         """
 
 
@@ -24,4 +24,4 @@ class SpanFinder(Protocol):
     def name(self) -> str: ...
 
     def with_spans(self, results: Iterable[Result]) -> Iterator[Result]:
-        """The same results, with each triplet's words found within its cause."""
+        """The same results, with a span added to each triplet: the words of its cause."""

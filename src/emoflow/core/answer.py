@@ -9,7 +9,7 @@ from emoflow.core.spans import to_word_range
 
 
 class WordSpan(NamedTuple):
-    """A link with its cause as a half-open range of whitespace tokens."""
+    """A link, and the words of its cause as a half-open range of whitespace tokens."""
 
     link: Link
     first: int
@@ -24,13 +24,13 @@ class WordSpan(NamedTuple):
 class Answer:
     links: tuple[Link, ...]
     spans: tuple[WordSpan, ...] = ()
-    """The most confident first."""
+    """Sorted by confidence, highest first."""
     emotions: tuple[str, ...] | None = None
-    """One label an utterance; None where only the links say who felt what."""
+    """One label for each utterance. None if the emotions are known only from the links."""
 
     @classmethod
     def missing(cls, utterance_count: int) -> "Answer":
-        """A failure, which gets no credit even for the neutral utterances."""
+        """The answer of a model that failed. It gets no credit, even for neutral utterances."""
         return cls((), emotions=("",) * utterance_count)
 
     @property
@@ -52,5 +52,5 @@ class Answer:
 
 
 def links_of(analysis: Analysis) -> list[Link]:
-    """Each link once, in order: what an LLM is to answer."""
+    """The analysis's links, sorted and without repeats. This is the answer that an LLM learns."""
     return sorted(set(Answer.of(analysis).links))

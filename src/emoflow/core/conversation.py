@@ -15,7 +15,7 @@ from emoflow.core.spans import Span
 
 
 class Label(NamedTuple):
-    """All that a model says of one utterance. With no fields given, it says nothing."""
+    """What a model predicts for one utterance. `Label()` means no prediction."""
 
     emotion: str | None = None
     confidence: float | None = None
@@ -33,7 +33,7 @@ class Utterance:
     feeling: str | None = None
     """A finer word for the emotion, such as frustration."""
     scores: Mapping[str, float] | None = None
-    """A share for each of the seven labels."""
+    """A score for each of the seven labels. They add up to 1."""
     role: str | None = None
     start_s: float | None = None
     end_s: float | None = None
@@ -43,7 +43,7 @@ class Utterance:
     cues: Mapping[str, Any] = field(default_factory=dict)
     meta: Mapping[str, Any] = field(default_factory=dict)
     extra: Mapping[str, Any] = field(default_factory=dict)
-    """Keys of the record that emoflow does not know; they are written back as they came."""
+    """Keys of the record that emoflow does not know. They are written back unchanged."""
 
     def __post_init__(self) -> None:
         limits.check_limit(len(self.text), limits.UTTERANCE_CHARS, "characters in one utterance")
@@ -56,20 +56,22 @@ class Utterance:
                 f"feeling is {short_repr(self.feeling)}; use one of {', '.join(FEELINGS)}"
             )
         if not all(math.isfinite(time or 0) for time in (self.start_s, self.end_s)):
-            raise InputError("its start or end is no finite number; correct it")
+            raise InputError("its start or end is not a finite number; correct it")
         bounds = [0, *(bound for span in self.skip for bound in span), len(self.text)]
         if bounds != sorted(bounds):
-            raise InputError('the ranges of "skip" overlap or leave the text; put them in order')
+            raise InputError(
+                'the ranges of "skip" overlap or are outside the text; put them in order'
+            )
 
     @property
     def upset(self) -> float:
-        """From 0 to 1: the sum of the negative emotions' scores, or 1 or 0 by the label."""
+        """From 0 to 1: the sum of the negative emotions' scores. Without scores, 1 or 0."""
         if self.scores is None:
             return float(self.emotion in NEGATIVE)
         return min(sum(self.scores[emotion] for emotion in NEGATIVE), 1.0)
 
     def with_label(self, label: Label) -> "Utterance":
-        """Nothing of an earlier label stays."""
+        """A copy whose emotion, confidence, feeling and scores all come from `label`."""
         return replace(self, **label._asdict())
 
 
@@ -90,7 +92,7 @@ class Triplet:
         if self.emotion not in EMOTIONS:
             raise InputError(
                 f"a cause is given for {short_repr(self.emotion)};"
-                f" only {', '.join(EMOTIONS)} have one"
+                f" only {', '.join(EMOTIONS)} can have a cause"
             )
 
 
@@ -140,10 +142,10 @@ class Analysis(Conversation):
 
     def __post_init__(self) -> None:
         Conversation.__post_init__(self)
-        object.__setattr__(self, "triplets", tuple(map(self._grounded, self.triplets)))
+        object.__setattr__(self, "triplets", tuple(map(self._checked_triplet, self.triplets)))
 
-    def _grounded(self, triplet: Triplet) -> Triplet:
-        """The triplet checked against the utterances, with `span_text` filled in."""
+    def _checked_triplet(self, triplet: Triplet) -> Triplet:
+        """Check the triplet against the utterances, and fill in its `span_text`."""
         self.utterance(triplet.emotion_id)
         text = "" if triplet.cause_id is None else self.utterance(triplet.cause_id).text
         if triplet.span is None:
@@ -156,20 +158,20 @@ class Analysis(Conversation):
             )
         if triplet.span_text not in (None, span.of(text)):
             raise InputError(
-                f"span {list(span)} of utterance {triplet.cause_id} is not its span_text;"
+                f"span {list(span)} of utterance {triplet.cause_id} does not match its span_text;"
                 " correct one of them, or remove one"
             )
         return replace(triplet, span=span, span_text=span.of(text))
 
     @property
     def emotions(self) -> tuple[str, ...]:
-        """Each utterance's own label, else that of its first triplet, else neutral."""
-        caused = {triplet.emotion_id: triplet.emotion for triplet in reversed(self.triplets)}
-        return tuple(u.emotion or caused.get(u.id, NEUTRAL) for u in self.utterances)
+        """Each utterance's own label. Without one, the emotion of its first triplet, or neutral."""
+        emotion_by_id = {triplet.emotion_id: triplet.emotion for triplet in reversed(self.triplets)}
+        return tuple(u.emotion or emotion_by_id.get(u.id, NEUTRAL) for u in self.utterances)
 
     @property
     def flow(self) -> Flow:
-        """The graph that users see. Scores take their states from the triplets instead."""
+        """The graph that users see. The scorer builds its own, with emotions from the triplets."""
         pairs = [(t.emotion_id, t.cause_id) for t in self.triplets if t.cause_id is not None]
         return build_flow(self.speakers, self.emotions, pairs)
 
@@ -180,9 +182,9 @@ def build_analysis(
     labels: Iterable[Label],
     triplets: Iterable[Triplet],
 ) -> Analysis:
-    """`conversation` under a model's labels: one for each utterance, and triplets.
+    """Add a model's labels, one for each utterance, and its triplets to `conversation`.
 
-    Any trace, review or error is left behind, since it spoke of the labels that these replace.
+    Any trace, review or error is dropped, because it was about the previous labels.
     """
     return Analysis(
         id=conversation.id,
@@ -199,6 +201,6 @@ def build_analysis(
 
 
 def content_id(utterances: Sequence[Utterance]) -> str:
-    """An id for a conversation whose source gave none: the same talk always gets the same one."""
-    spoken = json.dumps([(utterance.speaker, utterance.text) for utterance in utterances])
-    return hashlib.sha256(spoken.encode()).hexdigest()[:12]
+    """An id for a conversation that has none. The same speakers and texts give the same id."""
+    content = json.dumps([(utterance.speaker, utterance.text) for utterance in utterances])
+    return hashlib.sha256(content.encode()).hexdigest()[:12]

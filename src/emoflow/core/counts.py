@@ -9,7 +9,7 @@ from emoflow.core.flow import COVERAGE
 from emoflow.core.matching import Link, Tally, match, states_of
 
 Counts: TypeAlias = Counter[tuple[str, str, str]]
-"""Keyed by (what is counted, the emotion or ALL, a field of Tally)."""
+"""The key is (what is counted, an emotion or ALL, a field of Tally)."""
 
 ALL = "all"
 GRAPH_TERMS = ("pair", "shift", "core", "segment")
@@ -18,6 +18,7 @@ GRAPH_TERMS = ("pair", "shift", "core", "segment")
 def count(
     speakers: Sequence[str | None], gold: Answer, predicted: Answer, coverage: float = COVERAGE
 ) -> Counts:
+    """Compare the predicted answer with the gold answer of one conversation."""
     counts: Counts = Counter()
     tallies = match(speakers, gold.links, predicted.links, coverage)
     for term in GRAPH_TERMS:
@@ -25,18 +26,28 @@ def count(
 
     expected_links, found_links = set(gold.links), set(predicted.links)
     for link in expected_links | found_links:
-        _add(counts, "triplet", link.emotion, _one(link in expected_links, link in found_links))
+        _add(
+            counts,
+            "triplet",
+            link.emotion,
+            _single_tally(link in expected_links, link in found_links),
+        )
 
     expected_labels, found_labels = (
         answer.emotions or states_of(answer.links, len(speakers)) for answer in (gold, predicted)
     )
     for expected, found in zip(expected_labels, found_labels, strict=True):
         for label in {expected, found}:
-            _add(counts, "utterance", label, _one(label == expected, label == found))
+            _add(counts, "utterance", label, _single_tally(label == expected, label == found))
 
     expected_spans, found_spans = set(gold.spans), set(predicted.spans)
     for span in expected_spans | found_spans:
-        _add(counts, "strict", span.link.emotion, _one(span in expected_spans, span in found_spans))
+        _add(
+            counts,
+            "strict",
+            span.link.emotion,
+            _single_tally(span in expected_spans, span in found_spans),
+        )
     _count_overlaps(counts, dict.fromkeys(gold.spans), found_spans)
     return counts
 
@@ -49,12 +60,12 @@ def total(parts: Iterable[Counts]) -> Counts:
 
 
 def tally(counts: Counts, kind: str, labels: Iterable[str] = (ALL,)) -> Tally:
-    """The counts of one kind, added over `labels`."""
+    """The counts of one kind, summed over `labels`."""
     labels = tuple(labels)
     return Tally(*(sum(counts[kind, label, part] for label in labels) for part in Tally._fields))
 
 
-def _one(in_gold: bool, predicted: bool) -> Tally:
+def _single_tally(in_gold: bool, predicted: bool) -> Tally:
     return Tally(int(in_gold and predicted), int(predicted), int(in_gold))
 
 
@@ -83,8 +94,9 @@ def _count_overlaps(
         amounts = Tally(0, span.length, 0)
         overlaps = {g: shared for g in by_link[span.link] if (shared := _overlap(g, span)) > 0}
         if overlaps:
-            best, shared = max(overlaps.items(), key=lambda it: (it[1] / it[0].length, it[1]))
-            amounts = Tally(shared, span.length, best.length)
+            # The best match is the gold span with the largest share of its tokens covered.
+            best = max(overlaps, key=lambda g: (overlaps[g] / g.length, overlaps[g]))
+            amounts = Tally(overlaps[best], span.length, best.length)
             unmatched.discard(best)
         _add(counts, "proportional", span.link.emotion, amounts)
     for span in unmatched:

@@ -39,12 +39,12 @@ _SPELLINGS = {label: label for label in LABELS} | {
 
 
 def find_label(name: str) -> str | None:
-    """The label that `name` spells, or None."""
+    """The label for `name`, in any known spelling. None if there is none."""
     return _SPELLINGS.get(name.strip().lower())
 
 
 def parse_label(name: str) -> str:
-    """The label that `name` spells; anything else is refused."""
+    """The label for `name`, in any known spelling. Raises InputError if there is none."""
     label = find_label(name)
     if label is None:
         raise InputError(f"{short_repr(name)} is not an emotion; use one of {', '.join(LABELS)}")

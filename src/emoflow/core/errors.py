@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 class EmoflowError(Exception):
-    """Base of every error that emoflow raises on purpose."""
+    """The base class of every error that emoflow raises on purpose."""
 
 
 class InputError(EmoflowError):
@@ -18,7 +18,7 @@ class ModelError(EmoflowError):
 
 @contextmanager
 def error_context(place: str) -> Iterator[None]:
-    """Put `place` in front of any InputError raised inside, so that checks need not know it."""
+    """Put `place` before the message of any InputError that is raised inside the block."""
     try:
         yield
     except InputError as error:
@@ -26,17 +26,17 @@ def error_context(place: str) -> Iterator[None]:
 
 
 def short_repr(value: object, width: int = 40) -> str:
-    """A value as an error quotes it: escaped, and short enough for one line."""
+    """A value for an error message: escaped, and short enough for one line."""
     text = repr(value)
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
-def short_list(items: Sequence[object], most: int = 5) -> str:
+def short_list(items: Sequence[object], max_items: int = 5) -> str:
     """The first few items, and how many more there are."""
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(str, items[:most])) + more
+    more = f" and {len(items) - max_items:,} more" if len(items) > max_items else ""
+    return ", ".join(map(str, items[:max_items])) + more
 
 
 def first_line(error: BaseException) -> str:
-    """What a library's error says, short enough to stand inside one of ours."""
+    """The first line of a library's error message, to quote in one of ours."""
     return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -1,4 +1,4 @@
-"""A conversation that a model could not analyse. It must never pass for one with no emotions."""
+"""A conversation that a model could not analyse. It must never look like one with no emotions."""
 
 from dataclasses import dataclass, fields
 from typing import NoReturn, TypeAlias
@@ -9,7 +9,7 @@ from emoflow.core.errors import ModelError, short_repr
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Failure(Conversation):
-    """`error` says why. Asking for what an Analysis has raises ModelError."""
+    """`error` gives the reason. Reading `triplets`, `emotions` or `flow` raises ModelError."""
 
     @property
     def triplets(self) -> NoReturn:
@@ -31,7 +31,7 @@ Result: TypeAlias = Analysis | Failure
 
 
 def build_failure(conversation: Conversation, model: str, reason: str) -> Failure:
-    """Any labels that it came with are left behind, so that none is taken for the model's."""
+    """The input's own labels are removed, so that nobody mistakes them for the model's."""
     return Failure(
         id=conversation.id,
         source=conversation.source,
@@ -44,7 +44,7 @@ def build_failure(conversation: Conversation, model: str, reason: str) -> Failur
 
 
 def as_result(record: Conversation) -> Result:
-    """A result that was read back from its record."""
+    """Turn a record that was read back into a result. One without triplets is a Failure."""
     if isinstance(record, Analysis):
         return record
     return Failure(**{field.name: getattr(record, field.name) for field in fields(record)})

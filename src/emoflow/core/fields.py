@@ -8,7 +8,7 @@ from emoflow.core.errors import InputError, short_repr
 
 T = TypeVar("T")
 
-_KINDS: dict[type, str] = {
+_TYPE_NAMES: dict[type, str] = {
     str: "a string",
     int: "a whole number",
     float: "a number",
@@ -20,13 +20,13 @@ _KINDS: dict[type, str] = {
 
 
 def expect(value: Any, kind: type[T], name: str) -> T:
-    """`value`, if it is of `kind`. As in JSON, 2 is a number and 2.0 a whole number."""
+    """Return `value` if it has the type `kind`. 2 passes as a float, and 2.0 as an int."""
     if kind is int and isinstance(value, float) and value.is_integer():
         value = int(value)
-    fits = isinstance(value, (int, float) if kind is float else kind)
-    if not fits or isinstance(value, bool):
-        found = _KINDS.get(type(value), type(value).__name__)
-        raise InputError(f"{name} is {found}; make it {_KINDS[kind]}")
+    has_type = isinstance(value, (int, float) if kind is float else kind)
+    if not has_type or isinstance(value, bool):
+        found = _TYPE_NAMES.get(type(value), type(value).__name__)
+        raise InputError(f"{name} is {found}; make it {_TYPE_NAMES[kind]}")
     if isinstance(value, float) and not math.isfinite(value):
         raise InputError(f"{name} is {short_repr(value)}; make it a finite number")
     checked: T = value
@@ -35,7 +35,7 @@ def expect(value: Any, kind: type[T], name: str) -> T:
 
 def required(fields: Mapping[str, Any], key: str, kind: type[T]) -> T:
     if key not in fields:
-        raise InputError(f'"{key}" is missing; add it, as {_KINDS[kind]}')
+        raise InputError(f'"{key}" is missing; add it, as {_TYPE_NAMES[kind]}')
     return expect(fields[key], kind, f'"{key}"')
 
 
@@ -44,7 +44,7 @@ def optional(fields: Mapping[str, Any], key: str, kind: type[T]) -> T | None:
 
 
 def optional_name(fields: Mapping[str, Any], key: str) -> str | None:
-    """An id or a speaker, which sources give as a string or a number. Blank means unknown."""
+    """An id or a speaker, which can be a string or a number. None if it is missing or blank."""
     value = fields.get(key)
     name = str(value) if type(value) is int else optional(fields, key, str)
     return name if name and name.strip() else None

@@ -1,4 +1,4 @@
-"""The emotion-cause flow graph: who shifted, who held steady, and which causes explain most."""
+"""The emotion-cause flow graph: where emotions shift or stay, and which causes explain most."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ COVERAGE = 0.7
 
 
 class Transition(NamedTuple):
-    """Two consecutive turns of one speaker, with the state in each."""
+    """Two consecutive turns of one speaker, with the emotion in each."""
 
     from_id: int
     to_id: int
@@ -22,7 +22,7 @@ class Transition(NamedTuple):
 
 
 class Segment(NamedTuple):
-    """A longest run of one emotion over one speaker's own turns."""
+    """An unbroken run of one emotion over one speaker's own turns, from its start to its end."""
 
     first: int
     last: int
@@ -35,7 +35,7 @@ class Flow:
     stable: tuple[Transition, ...]
     segments: tuple[Segment, ...]
     core_events: tuple[int, ...]
-    """Utterance ids, the cause of most emotions first."""
+    """Utterance ids. The one that caused the most emotions comes first."""
 
 
 def build_flow(
@@ -44,9 +44,9 @@ def build_flow(
     pairs: Iterable[tuple[int, int]],
     coverage: float = COVERAGE,
 ) -> Flow:
-    """The graph over one state an utterance and the (emotion id, cause id) `pairs`.
+    """Build the graph from each utterance's emotion and the (emotion id, cause id) `pairs`.
 
-    Turns of unknown speakers follow no other turn, so they make no shift and no stable edge.
+    A turn with an unknown speaker has no previous turn, so it is in no shift and no stable edge.
     """
     shifts: list[Transition] = []
     stable: list[Transition] = []
@@ -77,13 +77,13 @@ def core_events(pairs: Iterable[tuple[int, int]], coverage: float = COVERAGE) ->
     """The fewest causes that cover `coverage` of the cause edges; ties go to the earlier one."""
     if not 0 < coverage <= 1:
         raise InputError(f"coverage is {coverage}; give a number above 0 and at most 1")
-    degrees = Counter(cause for _, cause in set(pairs))
-    # Through its decimal spelling, so that 0.7 is exactly seven tenths.
-    missing = Fraction(str(coverage)) * degrees.total()
+    edge_counts = Counter(cause for _, cause in set(pairs))
+    # Converted through a string, so that 0.7 is exactly seven tenths.
+    uncovered = Fraction(str(coverage)) * edge_counts.total()
     events = []
-    for cause in sorted(degrees, key=lambda cause: (-degrees[cause], cause)):
-        if missing <= 0:
+    for cause in sorted(edge_counts, key=lambda cause: (-edge_counts[cause], cause)):
+        if uncovered <= 0:
             break
         events.append(cause)
-        missing -= degrees[cause]
+        uncovered -= edge_counts[cause]
     return tuple(events)

@@ -1,4 +1,4 @@
-"""Finding only the causes, of emotions that the input gives."""
+"""Finding only the causes, when the input already gives the emotions."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -10,13 +10,13 @@ from emoflow.core.errors import InputError, short_repr
 from emoflow.core.failure import Failure, Result
 
 GOLD_EMOTIONS_SUFFIX = "+gold-emotions"
-"""Ends the model's name, so that such a result never passes for one of the whole task."""
+"""Added to the model's name, so that nobody mistakes the result for one with predicted emotions."""
 
 
 @dataclass(frozen=True)
 class GivenEmotions:
     finder: Analyzer
-    """A model that was loaded to go by each utterance's `emotion`."""
+    """A model that was loaded to use each utterance's given `emotion`."""
 
     @property
     def name(self) -> str:
@@ -28,7 +28,7 @@ class GivenEmotions:
 
 
 def with_emotions(conversation: Conversation) -> Conversation:
-    """With a label on every utterance. Beside labelled ones, one that has none is neutral."""
+    """Give every utterance a label. Unlabelled ones are neutral, but at least one needs a label."""
     if isinstance(conversation, Analysis):
         labels = conversation.emotions
     elif any(u.emotion for u in conversation.utterances) and not isinstance(conversation, Failure):
@@ -36,8 +36,7 @@ def with_emotions(conversation: Conversation) -> Conversation:
     else:
         raise InputError(
             f"{conversation.source or 'the input'}: conversation {short_repr(conversation.id)}"
-            " gives no"
-            ' emotions; add "emotion" to its utterances, or leave out --gold-emotions'
+            ' gives no emotions; add "emotion" to its utterances, or leave out --gold-emotions'
         )
     pairs = zip(conversation.utterances, labels, strict=True)
     return replace(conversation, utterances=tuple(replace(u, emotion=e) for u, e in pairs))
@@ -48,7 +47,7 @@ def given_label(utterance: Utterance) -> Label:
 
 
 def apply_given_labels(given: Conversation, analysis: Analysis) -> Analysis:
-    """The analysis under the given labels. A cause of what is given as neutral is dropped."""
+    """Replace the predicted labels with the given ones. Neutral utterances lose their causes."""
     triplets = {
         (t.emotion_id, t.cause_id): replace(t, emotion=emotion)
         for t in analysis.triplets

@@ -1,4 +1,4 @@
-"""The largest input that emoflow takes. Time and memory are linear below these."""
+"""The largest input that emoflow accepts. Below these limits, time and memory grow linearly."""
 
 from emoflow.core.errors import InputError
 

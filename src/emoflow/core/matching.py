@@ -9,7 +9,7 @@ from emoflow.core.flow import COVERAGE, build_flow
 
 
 class Link(NamedTuple):
-    """A bare triplet. Unlike a Triplet it is unchecked, as a generated answer is."""
+    """A triplet without a span. It is not validated, because an LLM's answer can be invalid."""
 
     emotion_id: int
     cause_id: int
@@ -39,16 +39,16 @@ class Tally(NamedTuple):
 
     @property
     def f1(self) -> float:
-        """Two empty sets agree fully."""
+        """1 if there is nothing to find and nothing was predicted."""
         return 2 * self.hits / (self.predicted + self.gold) if self.predicted + self.gold else 1.0
 
 
 def states_of(links: Sequence[Link], utterance_count: int) -> list[str]:
-    """Each utterance's label in the legal links (the first stands), else neutral."""
-    found = {
+    """Each utterance's emotion in its first legal link, or neutral if it has none."""
+    emotion_by_id = {
         link.emotion_id: link.emotion for link in reversed(links) if link.is_legal(utterance_count)
     }
-    return [found.get(id, NEUTRAL) for id in range(1, utterance_count + 1)]
+    return [emotion_by_id.get(id, NEUTRAL) for id in range(1, utterance_count + 1)]
 
 
 def match(
@@ -57,11 +57,11 @@ def match(
     predicted: Sequence[Link],
     coverage: float = COVERAGE,
 ) -> dict[str, Tally]:
-    """The tally of each of the nine terms.
+    """The tally of each of the nine reward terms.
 
-    An illegal link is a false positive in the five triplet terms, and joins no graph.
+    An illegal link is a false positive in the five triplet terms, and is left out of the graph.
     """
-    expected, found = (_sets(speakers, links, coverage) for links in (gold, predicted))
+    expected, found = (_sets_by_term(speakers, links, coverage) for links in (gold, predicted))
     illegal = _triplet_sets([link for link in predicted if not link.is_legal(len(speakers))])
     tallies = {term: Tally.of(expected[term], found[term]) for term in expected}
     for term, wrong in illegal.items():
@@ -79,7 +79,7 @@ def _triplet_sets(links: Sequence[Link]) -> dict[str, set[Hashable]]:
     }
 
 
-def _sets(
+def _sets_by_term(
     speakers: Sequence[str | None], links: Iterable[Link], coverage: float
 ) -> dict[str, set[Hashable]]:
     legal = [link for link in links if link.is_legal(len(speakers))]

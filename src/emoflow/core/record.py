@@ -36,9 +36,9 @@ def from_record(record: Mapping[str, Any]) -> Conversation:
     utterances = []
     for position, given in enumerate(values["utterances"], 1):
         with error_context(f"utterance {position}"):
-            own = _read_fields(expect(given, dict, "it"), schema.UTTERANCE)
-            own.setdefault("id", position)
-            utterances.append(Utterance(**own))
+            arguments = _read_fields(expect(given, dict, "it"), schema.UTTERANCE)
+            arguments.setdefault("id", position)
+            utterances.append(Utterance(**arguments))
     values["utterances"] = tuple(utterances)
     values["id"] = values.get("id") or content_id(utterances)
     conversation = Conversation(**values)

@@ -1,4 +1,4 @@
-"""What a person decided about a record, as its `review` holds it. See docs/review.md."""
+"""A reviewer's decision about a record, as stored in its `review`. See docs/review.md."""
 
 from collections.abc import Mapping
 
@@ -9,7 +9,7 @@ ACCEPTED, EDITED, REGENERATE = "accepted", "edited", "regenerate"
 
 
 def status(conversation: Conversation) -> str | None:
-    """None where nobody has decided, or where `review` has a form of someone else's."""
+    """The reviewer's decision. None if there is none, or if `review` is not in emoflow's form."""
     review = conversation.review
     if isinstance(review, Mapping) and review.get("version") == VERSION:
         return next((s for s in (ACCEPTED, EDITED, REGENERATE) if s == review.get("status")), None)

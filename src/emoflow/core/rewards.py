@@ -29,9 +29,9 @@ def reward_terms(
     predicted: Iterable[tuple[int, int, str]] | None,
     coverage: float = COVERAGE,
 ) -> dict[str, float]:
-    """Each term for triplets given as (emotion id, cause id, emotion).
+    """Compute the nine terms. Each triplet is (emotion id, cause id, emotion).
 
-    `predicted` is None for an answer that did not parse, which scores 0 on every term.
+    `predicted` is None for an answer that could not be parsed, which scores 0 on every term.
     """
     if predicted is None:
         return dict.fromkeys(WEIGHTS, 0.0)
@@ -40,7 +40,8 @@ def reward_terms(
 
 
 def total_reward(terms: Mapping[str, float], weights: Mapping[str, float] = WEIGHTS) -> float:
-    """The plain weighted sum. A term that `weights` leaves out counts for nothing."""
-    for term in weights.keys() - terms.keys():
-        raise InputError(f"{short_repr(term)} is not a reward term; use {', '.join(terms)}")
+    """The weighted sum of the terms. A term that is not in `weights` has a weight of 0."""
+    for term in weights:
+        if term not in terms:
+            raise InputError(f"{short_repr(term)} is not a reward term; use {', '.join(terms)}")
     return sum(weight * terms[term] for term, weight in weights.items())

@@ -1,7 +1,7 @@
 """The fields of a record, described once.
 
 `core.record` checks, reads and writes records from these tables. The service's OpenAPI models and
-the sheets' utterance columns are built from them, and a test holds docs/records.md to them.
+the sheets' utterance columns are built from them, and a test compares docs/records.md with them.
 """
 
 from collections.abc import Callable, Mapping
@@ -45,7 +45,7 @@ class Field:
     derive: Callable[[Analysis], Any] | None = None
     """Computes the JSON value. Such a field is written for an analysis only, and is never read."""
     is_ours: Callable[[Any], bool] = lambda _value: True
-    """For a key that is newer than schema 1. Any other value is the user's, and is kept as is."""
+    """For a key added after the first release. A value that fails this is kept as user data."""
     sheet_position: int | None = None
     """For an utterance's field that the sheets show: its order among those columns."""
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 _WORD = re.compile(r"\S+")
-_EDGE = string.punctuation + string.whitespace
+_STRIPPED_FROM_QUOTES = string.punctuation + string.whitespace
 
 
 class Span(NamedTuple):
@@ -21,17 +21,17 @@ class Span(NamedTuple):
 
 
 def words(text: str) -> list[Span]:
-    """Where each whitespace-separated token lies."""
+    """The position of each whitespace-separated token."""
     return [Span(*match.span()) for match in _WORD.finditer(text)]
 
 
 def blank_out(text: str, spans: Sequence[Span]) -> str:
-    """`text` with spaces over the spans, which are in order and apart. Its length stays."""
-    parts, done = [], 0
+    """Replace each span with spaces, keeping the length. Spans must be sorted and not overlap."""
+    parts, previous_end = [], 0
     for start, end in spans:
-        parts += [text[done:start], " " * (end - start)]
-        done = end
-    return "".join(parts) + text[done:]
+        parts += [text[previous_end:start], " " * (end - start)]
+        previous_end = end
+    return "".join(parts) + text[previous_end:]
 
 
 def to_word_range(text: str, span: Span) -> tuple[int, int]:
@@ -44,20 +44,21 @@ def to_word_range(text: str, span: Span) -> tuple[int, int]:
 
 
 def from_word_range(text: str, first: int, stop: int) -> Span | None:
-    """The characters of tokens `first` up to `stop`; None where the text has no such tokens."""
-    found = words(text)
-    if not 0 <= first < stop <= len(found):
+    """The span from token `first` up to token `stop`. None if the text has no such tokens."""
+    tokens = words(text)
+    if not 0 <= first < stop <= len(tokens):
         return None
-    return Span(found[first].start, found[stop - 1].end)
+    return Span(tokens[first].start, tokens[stop - 1].end)
 
 
 def locate(text: str, quote: str) -> Span | None:
-    """Find a span given as text, by SemEval's rule.
+    """Find a span that is given as text, by SemEval's rule.
 
-    Punctuation and spaces come off both ends, and the first match of whole tokens stands. Text
-    that is not tokenised (`late` in `late!`) has no such match, so there any match will do.
+    Punctuation and spaces are stripped from both ends of the quote, and the first match of whole
+    tokens is used. If there is none, as with `late` in `late!`, the first match of any kind is
+    used.
     """
-    tokens = (quote.strip(_EDGE) or quote).split()
+    tokens = (quote.strip(_STRIPPED_FROM_QUOTES) or quote).split()
     if not tokens:
         return None
     pattern = r"\s+".join(map(re.escape, tokens))
@@ -66,7 +67,7 @@ def locate(text: str, quote: str) -> Span | None:
 
 
 def splits_word(text: str, position: int) -> bool:
-    """Whether a cut before `text[position]` falls inside a word, `don't` and `3.50` included."""
+    """Whether a cut before `text[position]` splits a word. `don't` and `3.50` are single words."""
     if not 0 < position < len(text):
         return False
     if unicodedata.category(text[position]).startswith("M"):
@@ -87,9 +88,11 @@ def whole_words(text: str, span: Span) -> Span:
 def _in_word(text: str, position: int) -> bool:
     char = text[position]
     if char.isalnum() or unicodedata.category(char).startswith("M"):
-        # Scripts of wide characters put no spaces between words, so any cut may be right.
+        # Chinese and Japanese have no spaces between words, so a cut is allowed anywhere.
         return unicodedata.east_asian_width(char) != "W"
-    around = text[max(position - 1, 0) : position] + text[position + 1 : position + 2]
-    if len(around) == 1:
+    neighbours = text[max(position - 1, 0) : position] + text[position + 1 : position + 2]
+    if len(neighbours) == 1:
         return False
-    return around.isalpha() if char in "'’" else char in ".,:" and around.isdigit()
+    if char in "'’":
+        return neighbours.isalpha()
+    return char in ".,:" and neighbours.isdigit()

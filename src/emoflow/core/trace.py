@@ -1,4 +1,4 @@
-"""A reasoner's account of its labels, as a record's `trace` holds it. See docs/records.md."""
+"""An LLM's reasoning for its labels, as stored in a record's `trace`. See docs/records.md."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -13,7 +13,7 @@ SHIFT, MAINTENANCE = "SHIFT", "MAINTENANCE"
 
 @dataclass(frozen=True, slots=True)
 class Appraisal:
-    """What the reasoner made of one utterance."""
+    """The LLM's reasoning about one utterance."""
 
     id: int
     text: str
@@ -24,6 +24,8 @@ class Appraisal:
 
 @dataclass(frozen=True, slots=True)
 class Attribution:
+    """The LLM's reason why one utterance caused the emotion in another."""
+
     emotion_id: int
     cause_id: int
     reason: str
@@ -33,7 +35,7 @@ class Attribution:
 class Trace:
     style: str
     text: str
-    """The whole answer, which is what a model is trained to write. The rest is parsed from it."""
+    """The whole answer, which a model is trained to write. The fields below are parsed from it."""
     macro: str = ""
     turns: tuple[Appraisal, ...] = ()
     causes: tuple[Attribution, ...] = ()
@@ -44,7 +46,7 @@ class Trace:
 
     @classmethod
     def of(cls, value: Any) -> "Trace | None":
-        """None where a record's `trace` is absent or has a form of someone else's."""
+        """Parse a record's `trace`. None if it is absent or is not in emoflow's form."""
         if not isinstance(value, Mapping) or value.get("version") != VERSION:
             return None
         try:
@@ -60,9 +62,11 @@ class Trace:
 
 
 def reasons(trace: Any) -> dict[tuple[int, int | None], str]:
-    """Why each cause had its effect, by (emotion id, cause id), where a record's trace says so."""
-    found = Trace.of(trace)
-    return {(c.emotion_id, c.cause_id): c.reason for c in found.causes if c.reason} if found else {}
+    """The reason that a record's trace gives for each (emotion id, cause id)."""
+    parsed = Trace.of(trace)
+    if parsed is None:
+        return {}
+    return {(c.emotion_id, c.cause_id): c.reason for c in parsed.causes if c.reason}
 
 
 def _objects(fields: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
@@ -70,10 +74,17 @@ def _objects(fields: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
 
 
 def _appraisal(fields: Mapping[str, Any]) -> Appraisal:
-    labels = (optional(fields, key, str) for key in ("emotion", "change"))
-    return Appraisal(required(fields, "id", int), required(fields, "text", str), *labels)
+    return Appraisal(
+        id=required(fields, "id", int),
+        text=required(fields, "text", str),
+        emotion=optional(fields, "emotion", str),
+        change=optional(fields, "change", str),
+    )
 
 
 def _attribution(fields: Mapping[str, Any]) -> Attribution:
-    ids = [required(fields, key, int) for key in ("emotion_id", "cause_id")]
-    return Attribution(ids[0], ids[1], required(fields, "reason", str))
+    return Attribution(
+        emotion_id=required(fields, "emotion_id", int),
+        cause_id=required(fields, "cause_id", int),
+        reason=required(fields, "reason", str),
+    )

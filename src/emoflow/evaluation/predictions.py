@@ -1,4 +1,4 @@
-"""Predictions, lined up with the gold conversations that they answer."""
+"""Read a file of predictions, and match each one to its gold conversation."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,16 +22,16 @@ from emoflow.formats.options import ReadOptions
 UNUSABLE = {
     "malformed": "not an [id_emotion, cause] pair; left out",
     "neutral": "labelled neutral; left out",
-    "no_cause": "no utterance id for a cause; left out",
+    "no_cause": "the cause has no utterance id; left out",
     "unknown_label": "not one of the six emotions; a false positive",
     "id_out_of_range": "no such utterance; a false positive",
-    "failed": "a conversation that the model failed on; all its gold counts as missed",
+    "failed": "the model failed on a conversation; all its gold triplets count as missed",
     "bad_span": "an empty span, or words not in the cause; the pair counts without it",
 }
 
 
 class _Entry(NamedTuple):
-    """What a file says of one conversation. A submission may leave out the text."""
+    """One conversation's predictions as the file gives them. A submission may omit the text."""
 
     id: str
     conversation: Conversation | None
@@ -43,17 +43,17 @@ class Predictions:
     answers: list[Answer] = field(default_factory=list)
     """One for each gold conversation, in order."""
     unusable: Counter[str] = field(default_factory=Counter)
-    """How many entries fell under each key of UNUSABLE."""
+    """The number of unusable entries for each reason in UNUSABLE."""
     not_in_gold: int = 0
-    other_text: int = 0
-    """Conversations whose tokens are not the gold's, so that spans cannot be compared."""
+    with_different_text: int = 0
+    """The number of conversations whose text differs from the gold, so spans are not comparable."""
     were_given_emotions: bool = False
     """Whether any came from `analyze --gold-emotions`."""
 
 
 def read_predictions(name: str, gold: Sequence[Analysis]) -> Predictions:
     by_id: defaultdict[str, list[_Entry]] = defaultdict(list)
-    for entry in _entries(name):
+    for entry in _read_entries(name):
         by_id[entry.id].append(entry)
     predictions = Predictions(not_in_gold=sum(map(len, by_id.values())) - len(gold))
     repeats = Counter(expected.id for expected in gold)
@@ -66,56 +66,56 @@ def read_predictions(name: str, gold: Sequence[Analysis]) -> Predictions:
             )
         for expected in gold:
             with error_context(f"conversation {short_repr(expected.id)}"):
-                entry = _choose(by_id[expected.id], expected, repeats[expected.id] > 1)
-                predictions.other_text += not _same_tokens(entry.conversation, expected)
+                entry = _matching_entry(by_id[expected.id], expected, repeats[expected.id] > 1)
+                predictions.with_different_text += not _same_tokens(entry.conversation, expected)
                 model = entry.conversation and entry.conversation.model
                 predictions.were_given_emotions |= str(model).endswith(GOLD_EMOTIONS_SUFFIX)
-                predictions.answers.append(_answer(entry, expected, predictions.unusable))
+                predictions.answers.append(_to_answer(entry, expected, predictions.unusable))
     return predictions
 
 
-def _entries(name: str) -> Iterator[_Entry]:
+def _read_entries(name: str) -> Iterator[_Entry]:
     if splits.is_split(name):
-        return (_Entry(found.id, found) for found in splits.load(name))
+        return (_Entry(conversation.id, conversation) for conversation in splits.load(name))
     opened = files.open_path(name, ReadOptions())
     if isinstance(opened, Document):
         with error_context(opened.name):
             if semeval.recognises(opened):
-                return iter(list(_submitted(opened)))
-    return (_Entry(found.id, found) for found in reading.read_opened(opened))
+                return iter(list(_submission_entries(opened)))
+    return (_Entry(conversation.id, conversation) for conversation in reading.read_opened(opened))
 
 
-def _submitted(document: Document) -> Iterator[_Entry]:
+def _submission_entries(document: Document) -> Iterator[_Entry]:
     for id, fields in semeval.entries(document):
         with error_context(f"conversation {short_repr(id)}"):
             conversation = semeval.unlabelled(id, fields) if fields.get(semeval.TURNS) else None
             yield _Entry(id, conversation, optional(fields, semeval.PAIRS, list))
 
 
-def _choose(entries: list[_Entry], gold: Analysis, id_is_shared: bool) -> _Entry:
-    """An id alone decides where it can: gold and predictions often name different sources."""
+def _matching_entry(entries: list[_Entry], gold: Analysis, id_is_shared: bool) -> _Entry:
+    """The source is compared only if the id repeats, as the two files often differ in it."""
     if id_is_shared or len(entries) > 1:
         entries = [e for e in entries if e.conversation and e.conversation.source == gold.source]
     if len(entries) != 1:
         raise InputError(
-            "its id occurs more than once and no source settles which; make ids unique"
+            "its id occurs more than once, and the source does not tell which; make ids unique"
         )
     return entries[0]
 
 
-def _same_tokens(found: Conversation | None, gold: Analysis) -> bool:
-    if found is None:
+def _same_tokens(predicted: Conversation | None, gold: Analysis) -> bool:
+    if predicted is None:
         return True
-    if len(found.utterances) != len(gold.utterances):
+    if len(predicted.utterances) != len(gold.utterances):
         raise InputError(
-            f"it has {len(found.utterances)} utterances and the gold has {len(gold.utterances)};"
-            " predict on the gold's own conversations"
+            f"it has {len(predicted.utterances)} utterances and the gold has"
+            f" {len(gold.utterances)}; predict on the gold's own conversations"
         )
-    pairs = zip(found.utterances, gold.utterances, strict=True)
-    return all(ours.text.split() == theirs.text.split() for ours, theirs in pairs)
+    pairs = zip(predicted.utterances, gold.utterances, strict=True)
+    return all(given.text.split() == expected.text.split() for given, expected in pairs)
 
 
-def _answer(entry: _Entry, gold: Analysis, unusable: Counter[str]) -> Answer:
+def _to_answer(entry: _Entry, gold: Analysis, unusable: Counter[str]) -> Answer:
     if isinstance(entry.conversation, Analysis):
         return Answer.of(entry.conversation)
     if entry.conversation and entry.conversation.error is not None:
@@ -126,26 +126,29 @@ def _answer(entry: _Entry, gold: Analysis, unusable: Counter[str]) -> Answer:
     links, spans = [], []
     for pair in entry.pairs:
         link, span, problem = _read_pair(pair, gold)
-        links += [link] if link else []
-        spans += [span] if span else []
-        unusable.update([problem] if problem else [])
+        if link:
+            links.append(link)
+        if span:
+            spans.append(span)
+        if problem:
+            unusable[problem] += 1
     labels = [u.emotion for u in entry.conversation.utterances] if entry.conversation else []
     emotions = tuple(label or NEUTRAL for label in labels) if any(labels) else None
     return Answer(tuple(links), tuple(spans), emotions)
 
 
 def _read_pair(pair: object, gold: Analysis) -> tuple[Link | None, WordSpan | None, str | None]:
-    """As much of a submitted pair as can be scored, and what was wrong with the rest."""
+    """The parts of a submitted pair that can be scored, and its problem as a key of UNUSABLE."""
     match pair:
-        case [left, right] if felt := semeval.parse_emotion(left):
-            label, cause = find_label(felt[1]), semeval.parse_cause(right)
+        case [left, right] if emotion := semeval.parse_emotion(left):
+            label, cause = find_label(emotion[1]), semeval.parse_cause(right)
         case _:
             return None, None, "malformed"
     if label == NEUTRAL:
         return None, None, "neutral"
     if cause is None:
         return None, None, "no_cause"
-    link = Link(felt[0], cause.id, label or felt[1])
+    link = Link(emotion[0], cause.id, label or emotion[1])
     if label is None:
         return link, None, "unknown_label"
     legal = link.is_legal(len(gold.utterances))
@@ -153,8 +156,8 @@ def _read_pair(pair: object, gold: Analysis) -> tuple[Link | None, WordSpan | No
     words = cause.word_range
     if cause.quote and legal:
         text = gold.utterance(cause.id).text
-        found = locate(text, cause.quote)
-        words = to_word_range(text, found) if found else (0, 0)
+        span = locate(text, cause.quote)
+        words = to_word_range(text, span) if span else (0, 0)
     if words and words[0] >= words[1]:
         return link, None, problem or "bad_span"
     return link, WordSpan(link, *words) if words else None, problem

@@ -1,4 +1,4 @@
-"""Zip files, which Word and Excel files are too. They are read in place, never unpacked."""
+"""Zip files, including Word and Excel files. They are read in place, never extracted to disk."""
 
 import io
 import zipfile
@@ -15,7 +15,10 @@ EXCEL_PART = "xl/workbook.xml"
 
 @contextmanager
 def opening(kind: str) -> Iterator[None]:
-    """Around a library that opens a container. Such libraries raise anything at a damaged file."""
+    """Turn any exception in the block into an InputError that says the file is damaged.
+
+    Libraries that open zip and Office files raise many kinds of exception for a damaged one.
+    """
     try:
         yield
     except EmoflowError:
@@ -27,14 +30,14 @@ def opening(kind: str) -> Iterator[None]:
 
 
 def check_size(members: Iterable[zipfile.ZipInfo], limit: int) -> None:
-    """zipfile never gives more than a member's declared size, so these can be trusted."""
+    """Check the declared sizes. They can be trusted: zipfile never returns more than that."""
     sizes = [member.file_size for member in members]
     limits.check_limit(len(sizes), limits.ARCHIVE_FILES, "files in an archive")
     limits.check_limit(sum(sizes), limit, "bytes when unpacked")
 
 
 def has_part(data: bytes, part: str) -> bool:
-    """Whether `data` is an Office file with this part, and small enough to open."""
+    """Whether `data` is an Office file with this part. One that is too large is refused."""
     if not data.startswith(MAGIC):
         return False
     with opening("file"), zipfile.ZipFile(io.BytesIO(data)) as archive:

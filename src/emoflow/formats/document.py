@@ -1,4 +1,4 @@
-"""One input file: its bytes, its text and its JSON, each worked out once for all readers."""
+"""One input file. Its text and its JSON are decoded once, and shared by all readers."""
 
 import io
 import json
@@ -25,24 +25,24 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-FAULTY = "faulty records"
+FAULTY_RECORDS = "faulty records"
 
-# By preference. Left to rank all code pages itself, the library misreads many short chats, some
-# of them valid UTF-8.
+# In order of preference. If charset_normalizer may choose from all code pages, it misreads many
+# short chats, even some that are valid UTF-8.
 _ENCODINGS = ("utf_8", "utf_32", "utf_16", "cp1252")
-_LEGACY = "Windows-1252 text"
-_GARBLED = 0.2
+_WINDOWS_TEXT = "Windows-1252 text"
+_MAX_CHAOS = 0.2
 _LINE_END = re.compile(r"\r\n?")
 _NOT_BLANK = re.compile(r"\S")
 _JSON_START = re.compile(r"""\s*+(\[\s*+)?(\{\s*+(["'}]|$)|\]\s*$)""")
 
 
 class NoConversationError(InputError):
-    """A file holds nothing that emoflow reads. Among a folder's files, it is only reported."""
+    """A file has nothing that emoflow can read. In a folder, this is only a warning."""
 
 
 class NoTextError(NoConversationError):
-    """A file is empty, or its bytes are no text."""
+    """A file is empty, or is not text."""
 
 
 class NoFormatError(NoConversationError):
@@ -57,35 +57,36 @@ class Document:
     neighbour: "Callable[[str], Document | None]" = lambda _: None
     """Opens a path relative to this file's folder, on disk or in the same archive."""
     left_out: defaultdict[str, list[int | None]] = field(default_factory=lambda: defaultdict(list))
-    """For each reason, the line of each thing left out, where it has one."""
+    """For each reason, the line number of each item that was left out, or None if unknown."""
     findings: list[str] = field(default_factory=list)
-    """What a reader decided, for the line that says how the file was read."""
+    """What the reader decided about the file. It is shown in the "read as" log line."""
     first_line: int = 1
 
     def part(self, data: bytes, first_line: int) -> "Document":
-        """Some of the file's lines. What is noted of them is noted of the file."""
+        """A document for some of the file's lines. It shares `left_out` and `findings`."""
         return replace(self, data=data, first_line=first_line)
 
     @contextmanager
     def skip_bad_record(self) -> Iterator[None]:
-        """Around the reading of one record, whose fault need not stop the others."""
+        """Pass an InputError that is raised inside the block to `report_bad_record`."""
         try:
             yield
         except InputError as error:
-            self.refuse(error)
+            self.report_bad_record(error)
 
-    def refuse(self, error: InputError) -> None:
-        """One record. This raises, unless the reading is to go on past faults."""
+    def report_bad_record(self, error: InputError) -> None:
+        """Give the error to `options.on_fault`. If there is no such handler, raise it."""
         if self.options.on_fault is None:
             raise error from None
-        self.leave_out(FAULTY)
+        self.leave_out(FAULTY_RECORDS)
         self.options.on_fault(InputError(f"{self.name}: {error}"))
 
     def leave_out(self, reason: str, line: int | None = None) -> None:
+        """Count something that is not read, for the warning after the file."""
         self.left_out[reason].append(line)
 
-    def time(self, stamp: str | int | None) -> datetime | None:
-        """A time as programs write it, in ISO 8601 or Unix time. Any other is reported."""
+    def parse_timestamp(self, stamp: str | int | None) -> datetime | None:
+        """Parse an ISO 8601 or Unix time. Any other is counted as left out."""
         moment = parse_time(str(stamp), "ymd") if stamp else None
         if stamp and moment is None:
             self.leave_out("times that are neither ISO 8601 nor Unix time")
@@ -98,22 +99,25 @@ class Document:
         parts = []
         for reason, places in self.left_out.items():
             lines = [line for line in places if line is not None]
-            parts.append(f"{reason}: {len(places):,}" + (f" ({on_lines(lines)})" if lines else ""))
+            where = f" ({describe_lines(lines)})" if lines else ""
+            parts.append(f"{reason}: {len(places):,}{where}")
         if parts:
             self.warn(f"left out {'; '.join(parts)}")
 
     @cached_property
     def text(self) -> str:
-        """With \\n for every line end. A Word file gives its paragraphs."""
+        """The decoded text, with \\n for every line ending. For a Word file, its paragraphs."""
         if archives.has_part(self.data, archives.WORD_PART):
             return self._paragraphs()
-        readings = charset_normalizer.from_bytes(
+        candidates = charset_normalizer.from_bytes(
             self.data, cp_isolation=list(_ENCODINGS), threshold=math.inf
         )
-        best = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
-        is_legacy = best is not None and best.encoding == "cp1252"
-        if best is None or (is_legacy and best.chaos > _GARBLED):
-            place = f"line {self.first_line}: " * (self.first_line > 1)
+        best = min(
+            candidates, key=lambda candidate: _ENCODINGS.index(candidate.encoding), default=None
+        )
+        is_windows_text = best is not None and best.encoding == "cp1252"
+        if best is None or (is_windows_text and best.chaos > _MAX_CHAOS):
+            place = f"line {self.first_line}: " if self.first_line > 1 else ""
             raise NoTextError(
                 f"{place}this is binary data, or text in a rare encoding; save it as UTF-8 text"
             )
@@ -125,8 +129,8 @@ class Document:
             )
         if not text.strip():
             raise NoTextError("there is nothing in it; give a file with a conversation")
-        if is_legacy and _LEGACY not in self.findings:
-            self.findings.append(_LEGACY)
+        if is_windows_text and _WINDOWS_TEXT not in self.findings:
+            self.findings.append(_WINDOWS_TEXT)
         return text
 
     def _paragraphs(self) -> str:
@@ -146,67 +150,70 @@ class Document:
         return _JSON_START.match(self.text) is not None
 
     @cached_property
-    def values(self) -> list[tuple[int, Any]]:
-        """The JSON values with their first lines: one in a .json file, one a line in .jsonl."""
+    def json_values(self) -> list[tuple[int, Any]]:
+        """Each top-level JSON value, with the number of the line on which it starts."""
         # Python writes NaN for a missing number, but JSON has only null.
         decoder = json.JSONDecoder(parse_constant=lambda _: None)
         found = []
         line, start, end = self.first_line, 0, 0
-        while following := _NOT_BLANK.search(self.text, end):
-            line += self.text.count("\n", start, following.start())
-            start = following.start()
+        while next_value := _NOT_BLANK.search(self.text, end):
+            line += self.text.count("\n", start, next_value.start())
+            start = next_value.start()
             try:
                 value, end = decoder.raw_decode(self.text, start)
             except json.JSONDecodeError as error:
                 where = error.lineno + self.first_line - 1
-                begun = "" if where == line else f" in the value that starts on line {line}"
+                value_start = "" if where == line else f" in the value that starts on line {line}"
                 raise InputError(
                     f"line {where}, column {error.colno}: not valid JSON"
-                    f" ({error.msg.removesuffix(' at')}){begun}; correct it or export it again"
+                    f" ({error.msg.removesuffix(' at')}){value_start};"
+                    " correct it or export it again"
                 ) from None
             except (RecursionError, ValueError):
                 raise InputError(
-                    f"line {line}: JSON nested too deeply or with too long a number; simplify it"
+                    f"line {line}: the JSON is nested too deeply, or a number is too long;"
+                    " simplify it"
                 ) from None
             found.append((line, value))
         return found
 
-    def objects(self) -> Iterator[tuple[str, Any]]:
-        """Each JSON value with its place, those of a list one by one."""
-        for line, value in self.values:
+    def json_items(self) -> Iterator[tuple[str, Any]]:
+        """Each JSON value with its place in the file. A top-level list gives its items."""
+        for line, value in self.json_values:
             if isinstance(value, list):
                 yield from ((f"item {number}", item) for number, item in enumerate(value, 1))
             else:
                 yield f"line {line}", value
 
-    def each(self, shape: type[T]) -> Iterator[T]:
-        """Each JSON value as `shape`."""
-        for place, value in self.objects():
+    def json_items_as(self, shape: type[T]) -> Iterator[T]:
+        """Each JSON item, converted to the msgspec type `shape`."""
+        for place, value in self.json_items():
             with error_context(place):
-                found = typed(value, shape)
+                found = convert_json(value, shape)
             yield found
 
     @property
     def first_object(self) -> dict[str, Any]:
-        """What readers recognise JSON by; empty for any other file."""
-        first = next((value for _, value in self.objects()), None) if self.is_json else None
+        """The first JSON object, by which readers recognise a file. Empty if there is none."""
+        first = next((value for _, value in self.json_items()), None) if self.is_json else None
         return first if isinstance(first, dict) else {}
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, stripped, with their numbers."""
-    # Not splitlines(), which also breaks at separators that may stand inside a message.
+    # splitlines() would also split at characters such as U+2028, which a message can contain.
     for number, line in enumerate(text.split("\n"), 1):
         if stripped := line.strip().lstrip("\ufeff"):
             yield number, stripped
 
 
-def on_lines(numbers: list[int]) -> str:
-    return f"line{'s' * (len(numbers) > 1)} {short_list(numbers)}"
+def describe_lines(numbers: list[int]) -> str:
+    word = "lines" if len(numbers) > 1 else "line"
+    return f"{word} {short_list(numbers)}"
 
 
-def typed(value: object, shape: type[T]) -> T:
-    """Parsed JSON as the msgspec type that its format prescribes. Numbers may be strings."""
+def convert_json(value: object, shape: type[T]) -> T:
+    """Convert parsed JSON to the msgspec type `shape`. Numbers may be given as strings."""
     try:
         return msgspec.convert(value, shape, strict=False)
     except (msgspec.ValidationError, UnicodeEncodeError) as error:

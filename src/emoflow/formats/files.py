@@ -1,4 +1,4 @@
-"""From a path to the documents under it: a file, standard input, a folder or a zip."""
+"""Open a file, standard input, a folder or a zip archive, and give its documents."""
 
 import io
 import mimetypes
@@ -20,7 +20,7 @@ from emoflow.formats.options import ReadOptions
 
 STDIN = "-"
 
-_MEDIA = ("image/", "audio/", "video/", "application/pdf")
+_MEDIA_TYPES = ("image/", "audio/", "video/", "application/pdf")
 HEAD_BYTES = 2**20
 
 
@@ -31,24 +31,24 @@ class LargeFile:
     head: Document
     rest: BinaryIO
     size: int
-    """0 for a pipe."""
+    """In bytes. 0 for a pipe, whose size is unknown."""
 
     @property
     def name(self) -> str:
         return self.head.name
 
-    def whole(self) -> Document:
-        with _reading(self.name), self.rest:
+    def read_whole(self) -> Document:
+        with _errors_of_file(self.name), self.rest:
             limits.check_limit(self.size, limits.FILE_BYTES, "bytes")
-            return self.head.part(_completed(self.head.data, self.rest), 1)
+            return self.head.part(_read_rest(self.head.data, self.rest), 1)
 
     def lines(self) -> Iterator[bytes]:
         yield from io.BytesIO(self.head.data)
-        with _unreadable(), self.rest:
+        with _os_errors_as_input_errors(), self.rest:
             yield from iter(partial(self.rest.readline, limits.FILE_BYTES + 1), b"")
 
-    def texts(self) -> Iterator[str]:
-        """The text, in runs of whole lines."""
+    def text_chunks(self) -> Iterator[str]:
+        """The text in chunks of whole lines."""
         first, lines, size = 1, [], 0
         for number, line in enumerate(self.lines(), 1):
             lines.append(line)
@@ -76,30 +76,36 @@ Opened = Document | LargeFile | Folder
 
 
 def is_media(name: str) -> bool:
-    """Pictures and recordings come with chat exports, and are too large to open only to look."""
-    return (mimetypes.guess_type(name)[0] or "").startswith(_MEDIA) or name.endswith(".webp")
+    """Whether the name is that of a picture, a recording or a PDF.
+
+    Chat exports include such files, and they are too large to open just to check their format.
+    """
+    return (mimetypes.guess_type(name)[0] or "").startswith(_MEDIA_TYPES) or name.endswith(".webp")
 
 
 def open_path(path: str | Path, options: ReadOptions) -> Document | Folder:
     opened = open_lazily(path, options)
-    return opened.whole() if isinstance(opened, LargeFile) else opened
+    return opened.read_whole() if isinstance(opened, LargeFile) else opened
 
 
 def open_lazily(path: str | Path, options: ReadOptions) -> Opened:
-    """As `open_path`, but a large file is not read to its end."""
+    """Like `open_path`, but only the start of a large file is read."""
     if path == STDIN:
-        with _reading("stdin"):
+        with _errors_of_file("stdin"):
             return open_stream("stdin", sys.stdin.buffer, options)
     path = Path(path)
     name = path.as_posix()
-    with _reading(name), ExitStack() as closing:
+    with _errors_of_file(name), ExitStack() as closing:
         if path.is_dir():
             members = (f.relative_to(path).as_posix() for f in path.rglob("*") if f.is_file())
             return Folder(
-                name, _visible(members), lambda m: open_lazily(path / m, options), options
+                name,
+                _without_hidden_files(members),
+                lambda m: open_lazily(path / m, options),
+                options,
             )
         file, size = closing.enter_context(path.open("rb")), path.stat().st_size
-        # A pipe cannot be read twice, so only a real file is looked at first.
+        # A zip on disk is read in place. A pipe cannot be reopened, so `open_stream` handles it.
         if path.is_file() and file.peek(4).startswith(archives.MAGIC):
             with archives.opening("archive"):
                 archive = zipfile.ZipFile(path)
@@ -111,12 +117,14 @@ def open_lazily(path: str | Path, options: ReadOptions) -> Opened:
             closing.pop_all()
     if not isinstance(opened, Folder):
         document = opened.head if isinstance(opened, LargeFile) else opened
-        document.neighbour = lambda relative: _on_disk(path.resolve().parent / relative, options)
+        document.neighbour = lambda relative: _open_neighbour(
+            path.resolve().parent / relative, options
+        )
     return opened
 
 
 def open_document(path: str | Path) -> Document:
-    """A single file."""
+    """Open a single file. A folder or an archive is refused."""
     opened = open_path(path, ReadOptions())
     if isinstance(opened, Folder):
         raise InputError(f"{opened.name}: this is a folder or an archive; give one file")
@@ -124,29 +132,29 @@ def open_document(path: str | Path) -> Document:
 
 
 @contextmanager
-def _reading(name: str) -> Iterator[None]:
-    with error_context(name), _unreadable():
+def _errors_of_file(name: str) -> Iterator[None]:
+    with error_context(name), _os_errors_as_input_errors():
         yield
 
 
 @contextmanager
-def _unreadable() -> Iterator[None]:
+def _os_errors_as_input_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror}); check the path") from None
 
 
-def _on_disk(path: Path, options: ReadOptions) -> Document | None:
+def _open_neighbour(path: Path, options: ReadOptions) -> Document | None:
     opened = open_path(path, options) if path.is_file() else None
     return opened if isinstance(opened, Document) else None
 
 
 def open_stream(name: str, file: BinaryIO, options: ReadOptions, size: int = 0) -> Opened:
-    """Its document has no neighbours, so nothing else is opened on its account."""
+    """Open an upload or a pipe. It has no neighbours, so it cannot cause other files to be read."""
     data = file.read(HEAD_BYTES)
     if data.startswith(archives.MAGIC):
-        data = _completed(data, file)
+        data = _read_rest(data, file)
         with archives.opening("archive"):
             archive = zipfile.ZipFile(io.BytesIO(data))
         if not _is_office_file(archive):
@@ -156,12 +164,12 @@ def open_stream(name: str, file: BinaryIO, options: ReadOptions, size: int = 0) 
         if data.endswith(b"\n"):
             return LargeFile(Document(name, data, options), file, size)
         limits.check_limit(size, limits.FILE_BYTES, "bytes")
-        data = _completed(data, file)
+        data = _read_rest(data, file)
     limits.check_limit(len(data), limits.FILE_BYTES, "bytes")
     return Document(name, data, options)
 
 
-def _completed(head: bytes, rest: BinaryIO) -> bytes:
+def _read_rest(head: bytes, rest: BinaryIO) -> bytes:
     data = head + rest.read(max(limits.FILE_BYTES + 1 - len(head), 0))
     limits.check_limit(len(data), limits.FILE_BYTES, "bytes")
     return data
@@ -182,7 +190,7 @@ def _open_archive(name: str, archive: zipfile.ZipFile, options: ReadOptions) -> 
     def open_member(member: str) -> Document:
         with error_context(f"{name}/{member}"), archives.opening("archive"):
             limits.check_limit(entries[member].file_size, limits.FILE_BYTES, "bytes")
-            # With a size, so that no more than it declares is ever inflated.
+            # Read only the declared size, so that a zip bomb is never fully unpacked.
             with archive.open(entries[member]) as file:
                 data = file.read(entries[member].file_size)
 
@@ -192,10 +200,10 @@ def _open_archive(name: str, archive: zipfile.ZipFile, options: ReadOptions) -> 
 
         return Document(f"{name}/{member}", data, options, neighbour)
 
-    return Folder(name, _visible(iter(entries)), open_member, options)
+    return Folder(name, _without_hidden_files(iter(entries)), open_member, options)
 
 
-def _visible(members: Iterator[str]) -> list[str]:
+def _without_hidden_files(members: Iterator[str]) -> list[str]:
     hidden = (".", "__MACOSX", "~$")
     return sorted(
         m for m in members if not any(p.startswith(hidden) for p in PurePosixPath(m).parts)

@@ -1,4 +1,4 @@
-"""What every reader's conversations go through: sources, ids, roles, and a word on the reading."""
+"""The last step for every format: add sources, ids and roles, and log how the file was read."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from emoflow.core.conversation import Conversation, content_id
 from emoflow.core.errors import InputError, error_context, short_repr
-from emoflow.formats.document import FAULTY, Document, NoConversationError
+from emoflow.formats.document import FAULTY_RECORDS, Document, NoConversationError
 from emoflow.formats.messages import AGENT, CUSTOMER, role_of, speaker_name
 from emoflow.formats.options import EVERYONE_ELSE, ReadOptions
 from emoflow.scratch import DiskCounter
@@ -17,42 +17,44 @@ log = logging.getLogger(__name__)
 def finish_reading(
     document: Document, format: str, found: Iterable[Conversation]
 ) -> Iterator[Conversation]:
-    conversations = utterances = unknown = 0
+    conversations = utterances = without_speaker = 0
     with error_context(document.name):
-        for conversation in _identified(found, document):
+        for conversation in _with_ids_and_roles(found, document):
             conversations += 1
             utterances += len(conversation.utterances)
-            unknown += conversation.speakers.count(None)
+            without_speaker += conversation.speakers.count(None)
             yield conversation
-        if not conversations and FAULTY in document.left_out:
+        if not conversations and FAULTY_RECORDS in document.left_out:
             return
         if not conversations:
-            reasons = f" but {', '.join(document.left_out)}" if document.left_out else ""
+            reasons = f", only {', '.join(document.left_out)}" if document.left_out else ""
             raise NoConversationError(f"there is no conversation in it{reasons}; give another file")
     if document.options.announce:
         how = "; ".join([format, *dict.fromkeys(document.findings)])
         sizes = (conversations, utterances)
         log.info("%s: read as %s; conversations: %d, utterances: %d", document.name, how, *sizes)
     document.report_left_out()
-    if unknown:
-        document.warn(f"utterances whose speaker is unknown, and so in no emotion shift: {unknown}")
+    if without_speaker:
+        document.warn(
+            f"utterances whose speaker is unknown, left out of emotion shifts: {without_speaker}"
+        )
 
 
-def _identified(
+def _with_ids_and_roles(
     conversations: Iterable[Conversation], document: Document
 ) -> Iterator[Conversation]:
-    """Each with its source, an id that is unique there, and the roles that the user gave."""
+    """Give each conversation its source, an id that is unique in it, and the user's roles."""
     seen = DiskCounter()
-    for found in conversations:
-        source, id = found.source or document.name, found.id
+    for conversation in conversations:
+        source, id = conversation.source or document.name, conversation.id
         with document.skip_bad_record():
-            _, copy = seen.add(source, id)
-            if copy > 1:
-                # Ids made from content are the same for two chats that both say only "Thanks!".
-                if id != content_id(found.utterances):
+            _, occurrence = seen.add(source, id)
+            if occurrence > 1:
+                # Two chats that both say only "Thanks!" get the same content id, and that is fine.
+                if id != content_id(conversation.utterances):
                     raise InputError(f"two conversations have the id {short_repr(id)}; change one")
-                id = f"{id}-{copy}"
-            yield _with_roles(replace(found, source=source, id=id), document.options)
+                id = f"{id}-{occurrence}"
+            yield _with_roles(replace(conversation, source=source, id=id), document.options)
 
 
 def _with_roles(conversation: Conversation, options: ReadOptions) -> Conversation:

@@ -19,33 +19,37 @@ _DATA_ENDINGS = tuple(".csv .docx .json .jsonl .ndjson .parquet .srt .tsv .vtt .
 
 
 def read_folder(
-    bundle: files.Folder, read_file: Callable[[files.Opened], Iterator[Conversation]]
+    folder: files.Folder, read_file: Callable[[files.Opened], Iterator[Conversation]]
 ) -> Iterator[Conversation]:
-    """Files with no conversation are reported; a file that has one and is faulty is refused."""
-    folders = defaultdict(list)
-    for member in bundle.members:
-        folders[posixpath.dirname(member)].append(member)
-    passed_over: list[str] = []
-    found = 0
-    for members in folders.values():
-        for opened in _opened(bundle, members, passed_over):
-            with bundle.options.continue_on_error():
+    """A file with no conversation gets a warning. A recognised file with a fault is an error."""
+    members_by_folder = defaultdict(list)
+    for member in folder.members:
+        members_by_folder[posixpath.dirname(member)].append(member)
+    media_files: list[str] = []
+    conversation_count = 0
+    for members in members_by_folder.values():
+        for opened in _open_members(folder, members, media_files):
+            with folder.options.continue_on_error():
                 try:
                     for conversation in read_file(opened):
-                        found += 1
+                        conversation_count += 1
                         yield conversation
                 except NoConversationError as error:
-                    _pass_over(opened.name, error, bundle.options)
-    if passed_over:
-        log.warning("%s: left out media files: %s", bundle.name, short_list(passed_over))
-    if not found:
+                    _report_unread(opened.name, error, folder.options)
+    if media_files:
+        log.warning("%s: left out media files: %s", folder.name, short_list(media_files))
+    if not conversation_count:
         raise NoConversationError(
-            f"{bundle.name}: no file in it holds a conversation; check the path"
+            f"{folder.name}: no file in it holds a conversation; check the path"
         )
 
 
-def _pass_over(name: str, error: NoConversationError, options: ReadOptions) -> None:
-    """A folder may hold notes and pictures, but a file that belies its ending is damaged."""
+def _report_unread(name: str, error: NoConversationError, options: ReadOptions) -> None:
+    """Report a file with no conversation.
+
+    Notes and pictures are normal in a folder. A file with a data ending, such as .csv, that cannot
+    be read is damaged, and counts as an error.
+    """
     if posixpath.basename(name) in SIDE_FILES:
         return
     ending = posixpath.splitext(name)[1].lower()
@@ -58,22 +62,22 @@ def _pass_over(name: str, error: NoConversationError, options: ReadOptions) -> N
         log.warning("left out %s", error)
 
 
-def _opened(
-    bundle: files.Folder, members: list[str], passed_over: list[str]
+def _open_members(
+    folder: files.Folder, members: list[str], media_files: list[str]
 ) -> Iterator[files.Opened]:
-    """One folder's files. A Slack channel's day files come as one, since threads cross days."""
+    """Open one folder's files. Slack's day files are joined, because a thread can span days."""
     days = []
     for member in members:
         if files.is_media(member):
-            passed_over.append(member)
+            media_files.append(member)
             continue
-        with bundle.options.continue_on_error():
-            opened = bundle.open(member)
+        with folder.options.continue_on_error():
+            opened = folder.open(member)
             if isinstance(opened, files.LargeFile) and slack.is_named_as_day(member):
-                opened = opened.whole()
+                opened = opened.read_whole()
             if isinstance(opened, Document) and slack.is_day_file(opened):
                 days.append(opened)
             else:
                 yield opened
     if days:
-        yield slack.channel(days)
+        yield slack.join_day_files(days)

@@ -1,4 +1,4 @@
-"""Messages as readers find them, and their assembly into conversations."""
+"""The messages that readers find in a file, and how they become conversations."""
 
 import re
 import unicodedata
@@ -10,14 +10,15 @@ from typing import Any
 from emoflow.core.conversation import Conversation, Utterance, content_id
 from emoflow.core.errors import error_context
 from emoflow.core.spans import Span
-from emoflow.formats.times import comparable
+from emoflow.formats.times import with_time_zone
 
 CUSTOMER, AGENT = "customer", "agent"
+# Reasons for `Document.leave_out` that several readers share.
 EMPTY = "messages with no text"
 SYSTEM = "system lines"
 NOT_SPEECH = "lines that are not speech"
 
-_COLOUR = re.compile("\x1b\\[[0-9;]*m")
+_COLOUR_CODE = re.compile("\x1b\\[[0-9;]*m")
 _ROLES = {
     **dict.fromkeys("customer client caller enduser user requester visitor".split(), CUSTOMER),
     **dict.fromkeys("contact consumer human inbound incoming".split(), CUSTOMER),
@@ -38,7 +39,7 @@ class Message:
     skip: tuple[Span, ...] = ()
     meta: dict[str, Any] = field(default_factory=dict)
     place: str | None = None
-    """Where it stands in its file, for errors."""
+    """Its place in the file, such as "line 7", for error messages."""
 
 
 def role_of(word: str | None) -> str | None:
@@ -50,14 +51,16 @@ def role_of(word: str | None) -> str | None:
 
 
 def speaker_name(written: str | None) -> str | None:
-    """One spelling for names that look alike but differ in spaces, accents' encoding or colour."""
-    return " ".join(unicodedata.normalize("NFC", _COLOUR.sub("", written or "")).split()) or None
+    """Normalise a name's spaces and accents, and remove terminal colour codes. None if blank."""
+    return (
+        " ".join(unicodedata.normalize("NFC", _COLOUR_CODE.sub("", written or "")).split()) or None
+    )
 
 
 def to_conversation(
     messages: Iterable[Message], id: str | None = None, meta: Mapping[str, Any] | None = None
 ) -> Iterator[Conversation]:
-    """The messages as one conversation, or as none if there are none."""
+    """Yield the messages as one conversation. Yields nothing if there are no messages."""
     utterances = []
     for number, message in enumerate(messages, 1):
         with error_context(message.place or f"message {number}"):
@@ -86,19 +89,20 @@ def split_at_silences(
     chat: str | None = None,
     meta: Mapping[str, Any] | None = None,
 ) -> Iterator[Conversation]:
-    """A chat cut at each silence longer than `gap`.
+    """Split a chat into conversations at each silence longer than `gap`.
 
-    A part is named after its first message's time, so it keeps its id in a later, longer export.
+    A part's id is the time of its first message, so the id stays the same in a later, longer
+    export.
     """
     parts: list[list[Message]] = [[]]
     latest = None
     for message in messages:
         if message.sent:
-            now = comparable(message.sent)
+            now = with_time_zone(message.sent)
             if latest and gap is not None and now - latest > gap:
                 parts.append([])
             latest = max(latest or now, now)
         parts[-1].append(message)
     for part in parts:
-        began = next((message.sent.isoformat() for message in part if message.sent), None)
-        yield from to_conversation(part, "/".join(filter(None, (chat, began))), meta)
+        start_time = next((message.sent.isoformat() for message in part if message.sent), None)
+        yield from to_conversation(part, "/".join(filter(None, (chat, start_time))), meta)

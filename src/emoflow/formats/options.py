@@ -1,4 +1,4 @@
-"""What a user can settle about how input is read."""
+"""The user's options for reading input."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -16,7 +16,7 @@ _UNITS = {"s": "seconds", "m": "minutes", "min": "minutes", "h": "hours", "d": "
 
 
 def parse_gap(gap: str | timedelta | None) -> timedelta | None:
-    """A silence such as `30m`, `6h` or `2d`. None, or `none`, for never splitting."""
+    """Parse a length of silence such as `30m`, `6h` or `2d`. None or `none` means never split."""
     if gap is None or isinstance(gap, timedelta):
         return gap
     text = str(gap).strip().lower()
@@ -42,11 +42,11 @@ class ReadOptions:
     role_column: str | None = None
     speaker_roles: Mapping[str, str] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
-    """What each label of a record's own stands for."""
+    """Maps the user's own labels in records to emoflow's labels."""
     announce: bool = False
-    """Log what each file was read as. What was left out is logged regardless."""
+    """Whether to log each file's format. What was left out is always logged."""
     on_fault: Callable[[InputError], None] | None = None
-    """Told of each bad file or record, and reading goes on. Without it, the first one raises."""
+    """Called for each bad file or record, and reading continues. If None, the error is raised."""
 
     def __post_init__(self) -> None:
         if self.date_order not in (None, *DATE_ORDERS):
@@ -57,7 +57,7 @@ class ReadOptions:
 
     @contextmanager
     def continue_on_error(self) -> Iterator[None]:
-        """Around the reading of one file, whose fault need not stop the others."""
+        """Give an InputError inside the block to `on_fault`. If that is None, raise it."""
         try:
             yield
         except InputError as error:

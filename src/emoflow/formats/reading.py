@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+from emoflow.core import limits
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError, error_context
-from emoflow.formats import archives, files, lines
+from emoflow.formats import archives, files
 from emoflow.formats.document import Document
 from emoflow.formats.finishing import finish_reading
 from emoflow.formats.folders import read_folder
@@ -19,6 +20,8 @@ from emoflow.formats.tables import delimited, json_rows
 
 _OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 _TRIED_LINES = 5
+# A line that starts with one of these continues the JSON value on the line above.
+_CONTINUATION_BYTES = b" \t\r\n}]"
 
 
 def read(path: str | Path, options: ReadOptions) -> Iterator[Conversation]:
@@ -27,7 +30,7 @@ def read(path: str | Path, options: ReadOptions) -> Iterator[Conversation]:
 
 
 def read_opened(opened: files.Opened) -> Iterator[Conversation]:
-    """JSON Lines and a large CSV file are read bit by bit. Any other file is read whole."""
+    """JSON Lines and large CSV files are streamed. Any other file is read whole."""
     if isinstance(opened, files.Folder):
         return read_folder(opened, read_opened)
     head = opened if isinstance(opened, Document) else opened.head
@@ -37,8 +40,8 @@ def read_opened(opened: files.Opened) -> Iterator[Conversation]:
     if isinstance(opened, Document):
         return read_document(opened)
     if _is_csv(head):
-        return finish_reading(head, "csv", delimited.read_texts(opened.texts(), head))
-    return read_document(opened.whole())
+        return finish_reading(head, "csv", delimited.read_chunks(opened.text_chunks(), head))
+    return read_document(opened.read_whole())
 
 
 def read_document(document: Document) -> Iterator[Conversation]:
@@ -49,25 +52,30 @@ def read_document(document: Document) -> Iterator[Conversation]:
 
 
 def _line_format(head: Document) -> str | None:
-    """The format of a file with a record a line. Its first lines may be the damaged ones."""
+    """The format, if the file has one record on each line.
+
+    Several lines are tried, because the first ones may be damaged.
+    """
     if head.data.startswith(archives.MAGIC) or b"\0" in head.data[:4]:
         return None
     trial = Document(head.name, b"", head.options)
     start = io.BytesIO(head.data[: 2 * files.HEAD_BYTES])
-    first = list(islice(lines.records(start, trial), _TRIED_LINES))
-    if len(first) < 2 or not any(_OBJECT.match(part.data) for part in first):
+    parts = list(islice(_split_records(start, trial), _TRIED_LINES))
+    if len(parts) < 2:
         return None
-    formats = [_format_or_none(part) if _OBJECT.match(part.data) else None for part in first]
-    found = next(filter(None, formats), None)
-    if found not in JSON_LINES_FORMATS or openai.is_bare_list(
-        first[formats.index(found)].first_object
-    ):
+    formats = [_format_or_none(part) if _OBJECT.match(part.data) else None for part in parts]
+    format = next(filter(None, formats), None)
+    if format not in JSON_LINES_FORMATS:
         return None
-    return found if _OBJECT.match(first[0].data) or (len(first) > 2 and all(formats[1:])) else None
+    if openai.is_bare_list(parts[formats.index(format)].first_object):
+        return None  # Each line is one message, not one conversation.
+    starts_with_object = _OBJECT.match(parts[0].data) is not None
+    only_first_is_damaged = len(parts) > 2 and all(formats[1:])
+    return format if starts_with_object or only_first_is_damaged else None
 
 
 def _is_csv(head: Document) -> bool:
-    # UTF-16 and UTF-32, which have NUL bytes, cannot be cut at the byte of a line's end.
+    # NUL bytes mean UTF-16 or UTF-32, which cannot be split into lines at the byte \n.
     trial = Document(head.name, head.data, head.options)
     return b"\0" not in head.data and _format_or_none(trial) == "csv"
 
@@ -81,10 +89,26 @@ def _format_or_none(document: Document) -> str | None:
 
 
 def _read_lines(each: Iterable[bytes], head: Document, format: str) -> Iterator[Conversation]:
-    parts = lines.records(each, head)
+    parts = _split_records(each, head)
     if format == "json-rows":
         yield from json_rows.read_parts(parts, head)
         return
     for part in parts:
         with head.skip_bad_record():
             yield from READERS[format].read(part)
+
+
+def _split_records(lines: Iterable[bytes], head: Document) -> Iterator[Document]:
+    """One document for each record of JSON Lines, so that a bad record affects no other."""
+    first_line, record = 1, bytearray()
+    for number, line in enumerate(lines, 1):
+        if line[0] not in _CONTINUATION_BYTES:
+            if record.strip():
+                yield head.part(bytes(record), first_line)
+            first_line, record = number, bytearray()
+        record += line
+        if len(record) > limits.FILE_BYTES:
+            with error_context(f"from line {first_line} on, nothing was read"):
+                limits.check_limit(len(record), limits.FILE_BYTES, "bytes in one record")
+    if record.strip():
+        yield head.part(bytes(record), first_line)

@@ -1,4 +1,4 @@
-"""The list of input formats, and which of them a file is in."""
+"""The table of input formats, and the detection of a file's format."""
 
 from collections.abc import Iterator
 from typing import Protocol
@@ -22,7 +22,8 @@ class Reader(Protocol):
     def read(self, document: Document) -> Iterator[Conversation]: ...
 
 
-# The first that recognises a file reads it: binary formats, JSON, then text from strict to loose.
+# The first reader that recognises a file reads it. The order is binary formats, then JSON, then
+# text formats from the strictest to the loosest.
 READERS: dict[str, Reader] = {
     "xlsx": xlsx,
     "parquet": parquet,
@@ -70,11 +71,11 @@ def detect_format(document: Document) -> str:
     for name, reader in READERS.items():
         if reader.recognises(document):
             return name
-    if document.is_json and not any(document.objects()):
+    if document.is_json and not any(document.json_items()):
         raise NoConversationError("there is no conversation in it; give another file")
     if document.is_json:
         raise NoConversationError(
-            "this JSON is in no format that emoflow knows; name its text with --text-column, or"
+            "this JSON is in no format that emoflow knows; name its text key with --text-column, or"
             ' write each conversation as {"utterances": [{"speaker": "Ana", "text": "…"}]}'
         )
     raise NoFormatError(

@@ -1,4 +1,4 @@
-"""Join the fragments that captions and speech services cut speech into."""
+"""Join the short fragments of captions and speech services into sentences."""
 
 import re
 from collections.abc import Iterable
@@ -7,15 +7,15 @@ from emoflow.formats.messages import Message
 
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।][\"'”’»)\]\s]{0,4}$")
 _TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|Prof)\.$")
-_LONGEST_PAUSE_S = 2.0
-# Speech that was written down with no punctuation would otherwise never end.
-_LONGEST_CHARS = 400
+_MAX_PAUSE_S = 2.0
+# Without this limit, a transcript with no punctuation would be one endless sentence.
+_MAX_SENTENCE_CHARS = 400
 
 
 def join_sentences(fragments: Iterable[Message | None]) -> list[Message]:
-    """Each fragment continues its speaker's unfinished sentence, even past another's words.
+    """Add each fragment to its speaker's unfinished sentence, even if another spoke in between.
 
-    A None says that the voice changes: speech of unknown speakers is not joined across it.
+    A None marks a change of voice. Fragments of unknown speakers are not joined across it.
     """
     joined: list[Message] = []
     unfinished: dict[str | None, Message] = {}
@@ -25,7 +25,7 @@ def join_sentences(fragments: Iterable[Message | None]) -> list[Message]:
         if fragment is None:
             continue
         current = unfinished.pop(fragment.speaker, None)
-        if current and _follows(current, fragment):
+        if current and _continues(current, fragment):
             current.text += f" {fragment.text}"
             current.end_s = fragment.end_s
         else:
@@ -37,9 +37,9 @@ def join_sentences(fragments: Iterable[Message | None]) -> list[Message]:
     return joined
 
 
-def _follows(current: Message, fragment: Message) -> bool:
-    if len(current.text) > _LONGEST_CHARS:
+def _continues(current: Message, fragment: Message) -> bool:
+    if len(current.text) > _MAX_SENTENCE_CHARS:
         return False
     if current.end_s is None or fragment.start_s is None:
         return True
-    return fragment.start_s - current.end_s <= _LONGEST_PAUSE_S
+    return fragment.start_s - current.end_s <= _MAX_PAUSE_S

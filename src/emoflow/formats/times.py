@@ -1,4 +1,4 @@
-"""Dates and times as people's files spell them."""
+"""Parsing dates and times in the many forms that users' files have."""
 
 import re
 import warnings
@@ -20,19 +20,19 @@ _CLOCK = re.compile(r"(?<!\d)(\d{1,2})[:.h](\d\d)(?:[:.](\d\d)(?:[.,](\d{1,9}))?
 _ZONE = re.compile(r"(?:Z|UTC|GMT)$|([+-])(\d\d):?(\d\d)?$")
 _IS_AM, _IS_PM = (re.compile(words, re.IGNORECASE) for words in (_AM, _PM))
 _OFFSET = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):(\d{1,2}(?:[.,]\d+)?)|(\d{1,9}(?:[.,]\d+)?)")
-_EPOCH_SECONDS = (6e8, 4e9)
+_EPOCH_SECONDS_RANGE = (6e8, 4e9)
 _DAY_ZERO = datetime(1899, 12, 30)
-_DAY_NUMBERS = (32_874, 73_051)
-_LONGEST = 64
+_DAY_NUMBER_RANGE = (32_874, 73_051)
+_MAX_STAMP_CHARS = 64
 
 
-def comparable(moment: datetime) -> datetime:
-    """A time that can be ordered beside any other. One with no zone is taken for UTC."""
+def with_time_zone(moment: datetime) -> datetime:
+    """Assume UTC if the time has no zone, so that it can be compared with any other."""
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def seconds(text: str) -> float | None:
-    """An offset into a recording: `75.5`, `1:15.5` or `00:01:15,500`."""
+def parse_offset_seconds(text: str) -> float | None:
+    """Parse an offset into a recording, such as `75.5`, `1:15.5` or `00:01:15,500`."""
     parts = _OFFSET.fullmatch(text.strip())
     if parts is None:
         return None
@@ -41,44 +41,44 @@ def seconds(text: str) -> float | None:
 
 
 def from_epoch(number: float) -> datetime | None:
-    """Unix time in seconds or any thousandth of them, where that gives a year from 1989 to 2096."""
+    """Unix time in seconds, milli-, micro- or nanoseconds. None unless from 1989 to 2096."""
     for scale in (1, 1e3, 1e6, 1e9):
-        if _EPOCH_SECONDS[0] < number / scale < _EPOCH_SECONDS[1]:
+        if _EPOCH_SECONDS_RANGE[0] < number / scale < _EPOCH_SECONDS_RANGE[1]:
             return datetime.fromtimestamp(number / scale, UTC)
     return None
 
 
 def from_day_number(stamp: str) -> datetime | None:
-    """A spreadsheet's date with its formatting lost, such as 46083.5, from 1990 to 2099."""
+    """A spreadsheet's unformatted date, such as 46083.5. None unless from 1990 to 2099."""
     with suppress(ValueError):
         days = float(stamp.replace(",", "."))
-        if _DAY_NUMBERS[0] <= days < _DAY_NUMBERS[1]:
+        if _DAY_NUMBER_RANGE[0] <= days < _DAY_NUMBER_RANGE[1]:
             return _DAY_ZERO + timedelta(seconds=round(days * 86_400))
     return None
 
 
 def date_order(stamps: Iterable[str], given: str | None, *, in_sequence: bool = False) -> str:
-    """Which way a file writes 3/4/26. It is decided once, from all of the file's dates.
+    """Decide whether a file's dates, such as 3/4/26, are dmy, mdy or ymd. All dates are used.
 
-    `in_sequence` says that the stamps run forward in time, which may settle it.
+    `in_sequence` means that the stamps are in order of time, which can rule out one order.
     """
     if given:
         return given
-    found = (_DATE.search(stamp[:_LONGEST]) for stamp in stamps)
+    found = (_DATE.search(stamp[:_MAX_STAMP_CHARS]) for stamp in stamps)
     dates = list({date[0]: date for date in found if date and len(date[1]) <= 2}.values())
-    # What is no date in any order says nothing, and is refused where it stands.
-    dates = [date for date in dates if any(_day(date, order) for order in DATE_ORDERS)]
-    readings = {order: [_day(date, order) for date in dates] for order in DATE_ORDERS}
+    # Ignore dates that are invalid in every order. They are refused later, with their line.
+    dates = [date for date in dates if any(_parse_day(date, order) for order in DATE_ORDERS)]
+    days_by_order = {order: [_parse_day(date, order) for date in dates] for order in DATE_ORDERS}
     possible = {
         order: valid
-        for order, days in readings.items()
+        for order, days in days_by_order.items()
         if len(valid := [day for day in days if day]) == len(days)
     }
     if possible.keys() != {"ymd"}:
-        # Two-digit years come first so rarely that this is only the last resort.
+        # A two-digit year rarely comes first, so ymd is used only if no other order fits.
         possible.pop("ymd", None)
     if not possible:
-        return min(readings, key=lambda order: readings[order].count(None))
+        return min(days_by_order, key=lambda order: days_by_order[order].count(None))
     if len(possible) > 1 and possible["dmy"] != possible["mdy"]:
         forward = [o for o, days in possible.items() if all(a <= b for a, b in pairwise(days))]
         if in_sequence and len(forward) == 1:
@@ -95,7 +95,7 @@ def date_order(stamps: Iterable[str], given: str | None, *, in_sequence: bool = 
 def parse_times(
     stamps: Sequence[tuple[str, str]], given_order: str | None, *, in_sequence: bool = False
 ) -> list[datetime]:
-    """The time of each (place, stamp)."""
+    """Parse each (place, stamp). An invalid stamp raises an InputError that names its place."""
     order = date_order((stamp for _, stamp in stamps), given_order, in_sequence=in_sequence)
     times = []
     for place, stamp in stamps:
@@ -110,37 +110,40 @@ def parse_times(
 
 
 def parse_time(stamp: str, order: str) -> datetime | None:
-    """A date, with or without a time of day. None for anything else."""
+    """Parse a date, with or without a time of day. None if the stamp is not a date."""
     stamp = stamp.strip()
-    if len(stamp) > _LONGEST:
+    if len(stamp) > _MAX_STAMP_CHARS:
         return None
     with suppress(ValueError):
         return from_epoch(float(stamp))
     try:
         date = _DATE.search(stamp)
         if date is None:
-            return _with_month_name(stamp)
-        day = _day(date, order)
-        return day and _at_clock(day, f"{stamp[: date.start()]} {stamp[date.end() :]}".strip())
+            return _parse_with_month_name(stamp)
+        day = _parse_day(date, order)
+        return day and _with_time_of_day(
+            day, f"{stamp[: date.start()]} {stamp[date.end() :]}".strip()
+        )
     except (ValueError, OverflowError):
         return None
 
 
-def _day(date: re.Match[str], order: str) -> datetime | None:
+def _parse_day(date: re.Match[str], order: str) -> datetime | None:
     letters = "ymd" if len(date[1]) > 2 else order
     parts = dict(zip(letters, map(int, date.group(1, 3, 4)), strict=True))
+    year = parts["y"] + 2000 if parts["y"] < 100 else parts["y"]
     try:
-        return datetime(parts["y"] + 2000 * (parts["y"] < 100), parts["m"], parts["d"])
+        return datetime(year, parts["m"], parts["d"])
     except ValueError:
         return None
 
 
-def _at_clock(day: datetime, rest: str) -> datetime:
+def _with_time_of_day(day: datetime, rest: str) -> datetime:
     clock = _CLOCK.search(rest)
     if clock is None:
         return day
     hour = int(clock[1])
-    # Some exports write 23:59 PM, so the marker only moves hours that it can.
+    # Some exports write 23:59 PM, so PM is ignored after an hour above 12.
     if hour <= 12 and _IS_PM.search(rest):
         hour = hour % 12 + 12
     elif hour == 12 and _IS_AM.search(rest):
@@ -155,11 +158,11 @@ def _at_clock(day: datetime, rest: str) -> datetime:
     )
 
 
-def _with_month_name(stamp: str) -> datetime | None:
+def _parse_with_month_name(stamp: str) -> datetime | None:
     from dateutil import parser
 
     with warnings.catch_warnings(action="ignore"):
-        # dateutil fills in what a stamp lacks; year 4 marks a stamp that names no year.
+        # dateutil takes missing parts from `default`. Year 4 shows that the stamp has no year.
         moment = parser.parse(stamp, default=datetime(4, 1, 1))
     moment.utcoffset()  # Raises ValueError for an offset of more than a day.
     return moment if moment.year > 4 else None

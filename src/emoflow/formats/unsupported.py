@@ -1,4 +1,4 @@
-"""Kinds of file that emoflow does not read, and whose markup might pass for `Name: text`."""
+"""Refuse kinds of file that emoflow cannot read, before a reader mistakes them for text."""
 
 import re
 
@@ -8,7 +8,7 @@ from emoflow.formats.document import NoConversationError
 
 HEAD_BYTES = 8192
 
-_KINDS = {
+_PROBLEM_BY_FILE_START = {
     rb"%PDF-": "a PDF; copy its text into a text file",
     rb"\{\\rtf": "rich text; save it as plain text or .docx",
     rb"\xd0\xcf\x11\xe0": "an old or locked Office file; save it as .xlsx or .docx, unlocked",
@@ -19,13 +19,16 @@ _KINDS = {
 
 
 def is_recording(head: bytes) -> bool:
-    """A transcript may begin with "ID3" too, but has no NUL byte."""
+    """Whether the bytes start an audio or video file.
+
+    A transcript can start with "ID3" as an MP3 file does, but it has no NUL byte.
+    """
     return b"\0" in head and (filetype.is_audio(head) or filetype.is_video(head))
 
 
 def refuse_unsupported(data: bytes) -> None:
     if is_recording(data[:HEAD_BYTES]):
         raise NoConversationError("this is a recording; give it to `analyze` as a file of its own")
-    for start, problem in _KINDS.items():
+    for start, problem in _PROBLEM_BY_FILE_START.items():
         if re.match(start, data):
             raise NoConversationError(f"this is {problem}")

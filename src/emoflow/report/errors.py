@@ -19,7 +19,7 @@ def to_html(system: ScoredSystem, name: str) -> str:
     """The conversations with the most misses come first."""
     views = [
         _view(gold, answer, name, system.has_spans)
-        for gold, answer in zip(system.gold, system.found.answers, strict=True)
+        for gold, answer in zip(system.gold, system.predictions.answers, strict=True)
     ]
     views.sort(key=lambda view: -sum(map(len, view["notes"].values())))
     return page.of_views(views, "errors")

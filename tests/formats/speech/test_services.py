@@ -148,7 +148,7 @@ def test_a_contact_lens_chat(parsed):
 
 def test_unknown_speakers_are_reported(said, caplog):
     assert said({"segments": [{"text": "Hi."}, {"text": "Bye."}]}) == [["None|Hi.", "None|Bye."]]
-    assert "speaker is unknown, and so in no emotion shift: 2" in caplog.text
+    assert "speaker is unknown, left out of emotion shifts: 2" in caplog.text
 
 
 @pytest.mark.parametrize("start", ["NaN", "inf", "\ud83d"], ids=ascii)

@@ -4,13 +4,13 @@ from hypothesis import strategies as st
 
 import emoflow
 from emoflow.core.spans import blank_out
-from emoflow.formats.tables.clutter import clutter
+from emoflow.formats.tables.clutter import find_clutter
 
 WROTE = "On Sat, 14 Mar 2026 at 09:12, Lee <lee@example.org> wrote:"
 
 
 def heard(text):
-    return " ".join(blank_out(text, clutter(text)).split())
+    return " ".join(blank_out(text, find_clutter(text)).split())
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_only_the_writers_words_are_heard(text):
     ],
 )
 def test_words_that_look_like_clutter_stay(text):
-    assert clutter(text) == ()
+    assert find_clutter(text) == ()
 
 
 @given(
@@ -74,7 +74,7 @@ def test_words_that_look_like_clutter_stay(text):
 )
 def test_ranges_are_in_order_and_inside_the_text(parts):
     text = "".join(parts)
-    bounds = [0, *(bound for span in clutter(text) for bound in span), len(text)]
+    bounds = [0, *(bound for span in find_clutter(text) for bound in span), len(text)]
     assert bounds == sorted(bounds)
 
 

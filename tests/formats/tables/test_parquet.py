@@ -13,7 +13,7 @@ import pytest
 import emoflow
 from emoflow.core import limits
 from emoflow.formats.tables import parquet_decoder
-from emoflow.formats.tables.cells import plain
+from emoflow.formats.tables.cells import to_json_value
 
 SENT = datetime(2026, 3, 14, 23, 30, 5, tzinfo=UTC)
 ID = UUID("3f2c9a4e-7b1d-4c58-9e02-6a5d8c1f0b37").bytes
@@ -56,7 +56,9 @@ def as_parquet(columns, **options):
 def test_every_type_is_read_as_pyarrow_reads_it(compression, store_schema):
     data = as_parquet(COLUMNS, compression=compression, store_schema=store_schema)
     expected = pyarrow.parquet.ParquetFile(io.BytesIO(data)).read().to_pylist()
-    assert plain(parquet_decoder.decode(data, limits.FILE_BYTES)[1]) == plain(expected)
+    assert to_json_value(parquet_decoder.decode(data, limits.FILE_BYTES)[1]) == to_json_value(
+        expected
+    )
 
 
 def test_a_time_keeps_its_zone(parsed):

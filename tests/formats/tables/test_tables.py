@@ -198,7 +198,7 @@ def test_a_form_is_no_thread(said):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        ("speaker,text\nA,one, two", {}, "line 2: it has 3 cells and the header 2"),
+        ("speaker,text\nA,one, two", {}, "line 2: it has 3 cells and the header has 2"),
         ('speaker,text\nA,ok\nB,"open\nC,lost', {}, "line 3: a quote is not closed"),
         ("speaker,text\nA,a", {"speaker_column": "who"}, "no column is named 'who'"),
         ("speaker,text,text\nA,a,b", {}, "several columns are named 'text'"),

@@ -1,4 +1,4 @@
-"""ECF's first format: `id count`, a line of `(emotion,cause)` pairs, then one line a turn."""
+"""ECF's original format: `id count`, a line of `(emotion,cause)` pairs, and a line per turn."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance
 from emoflow.core.emotions import NEUTRAL, parse_label
 from emoflow.core.errors import InputError, error_context, short_repr
 from emoflow.formats.document import Document
-from emoflow.formats.times import seconds
+from emoflow.formats.times import parse_offset_seconds
 
 _HEADER = re.compile(r"(\S+)\s+(\d{1,9})")
 _START = re.compile(r"\s*+\S++ ++\d++ *+\n\s*+(\([\d,() ]*+\n\s*+)?1 \| ")
@@ -43,11 +43,11 @@ def _analysis(conversation: Conversation, pairs: str) -> Analysis:
         raise InputError(f"its pairs are {short_repr(pairs)}; write them as (3,1),(3,3)")
     triplets = tuple(
         Triplet(
-            emotion_id=int(felt),
+            emotion_id=int(emotion_id),
             cause_id=int(cause),
-            emotion=conversation.utterance(int(felt)).emotion or NEUTRAL,
+            emotion=conversation.utterance(int(emotion_id)).emotion or NEUTRAL,
         )
-        for felt, cause in _PAIR.findall(pairs)
+        for emotion_id, cause in _PAIR.findall(pairs)
     )
     return Analysis(id=conversation.id, utterances=conversation.utterances, triplets=triplets)
 
@@ -66,7 +66,7 @@ def _utterance(number: int, line: str) -> Utterance:
             speaker=turn[2].strip() or None,
             emotion=parse_label(turn[3]),
             text=text,
-            start_s=seconds(times[1]) if times else None,
-            end_s=seconds(times[2]) if times else None,
+            start_s=parse_offset_seconds(times[1]) if times else None,
+            end_s=parse_offset_seconds(times[2]) if times else None,
             meta={"clip": clip} if clip else {},
         )

@@ -23,7 +23,7 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    for place, dialogues in document.objects():
+    for place, dialogues in document.json_items():
         for id, wrapped in expect(dialogues, dict, place).items():
             with document.skip_bad_record(), error_context(f"conversation {short_repr(id)}"):
                 match wrapped:

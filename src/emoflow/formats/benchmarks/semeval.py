@@ -24,7 +24,7 @@ _CAUSE = re.compile(r"\s*U?(\d{1,9})(?:[\s.]*|_(\d{1,9})_(\d{1,9})\s*|_(.+))", r
 
 
 class Cause(NamedTuple):
-    """`2` in subtask 2; in subtask 1, `2_0_5` (a submission) or `2_the words` (gold)."""
+    """A cause is `2` in subtask 2. In subtask 1 it is `2_0_5`, or `2_the words` in gold files."""
 
     id: int
     word_range: tuple[int, int] | None
@@ -32,7 +32,7 @@ class Cause(NamedTuple):
 
 
 def parse_emotion(entry: object) -> tuple[int, str] | None:
-    """The id and the unchecked label of `3_joy`."""
+    """Split an entry such as `3_joy` into its id and its label, which is not validated."""
     match = _EMOTION.fullmatch(str(entry))
     return (int(match[1]), match[2]) if match else None
 
@@ -50,7 +50,7 @@ def recognises(document: Document) -> bool:
 
 def entries(document: Document) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each conversation's id and fields."""
-    for place, fields in document.objects():
+    for place, fields in document.json_items():
         with error_context(place):
             id = optional_name(expect(fields, dict, "it"), ID)
             if id is None:
@@ -104,7 +104,7 @@ def unlabelled(id: str, fields: Mapping[str, Any]) -> Conversation:
 
 def _triplet(pair: object, conversation: Conversation) -> Triplet:
     match pair:
-        case [left, right] if (felt := parse_emotion(left)) and (cause := parse_cause(right)):
+        case [left, right] if (emotion := parse_emotion(left)) and (cause := parse_cause(right)):
             utterance = conversation.utterance(cause.id)
         case _:
             raise InputError('it cannot be read; write it as ["3_joy", "2"] or ["3_joy", "2_0_5"]')
@@ -113,13 +113,15 @@ def _triplet(pair: object, conversation: Conversation) -> Triplet:
         span = quoted_span(utterance, cause.quote)
     elif cause.word_range and not (span := from_word_range(utterance.text, *cause.word_range)):
         raise InputError(f"utterance {cause.id} has no tokens {cause.word_range}; correct them")
-    return Triplet(emotion_id=felt[0], cause_id=cause.id, emotion=parse_label(felt[1]), span=span)
+    return Triplet(
+        emotion_id=emotion[0], cause_id=cause.id, emotion=parse_label(emotion[1]), span=span
+    )
 
 
 def write(analyses: Iterable[Result], out: TextIO) -> None:
-    """A submission: for subtask 2 where the input was that subtask's, else for subtask 1.
+    """Write a submission: for subtask 2 if the input was from subtask 2, otherwise for subtask 1.
 
-    The format cannot tell a failure from "no emotions", so a failure is left out.
+    Failures are left out, because in this format they would look like "no emotions".
     """
     seen: set[str] = set()
     out.write("[")
@@ -129,8 +131,7 @@ def write(analyses: Iterable[Result], out: TextIO) -> None:
         if analysis.id in seen:
             raise InputError(
                 f"{analysis.source}: the id {short_repr(analysis.id)} is also in another input,"
-                " and a"
-                " submission has only ids to go by; analyse the files one at a time"
+                " and ids must be unique in a submission; analyse the files one at a time"
             )
         out.write(",\n" if seen else "\n")
         # ASCII, because the task's scorer opens the file in the locale's encoding.
@@ -140,7 +141,7 @@ def write(analyses: Iterable[Result], out: TextIO) -> None:
 
 
 def _submission(analysis: Analysis) -> dict[str, Any]:
-    # Only subtask 2 names clips. Its scorer would read the span "2_0_5" as utterance 205.
+    # Only subtask 2 has clip names. Its scorer would read the span "2_0_5" as utterance 205.
     with_spans = _CLIP not in analysis.utterances[0].meta
     pairs = []
     for triplet in analysis.triplets:

@@ -8,8 +8,8 @@ from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
 from emoflow.formats.messages import EMPTY, SYSTEM, Message, split_at_silences
 
-# By name, and by the number that Discord's own API gives.
-_SAID = ("default", "reply", "0", "19", "20")
+# The message types that people write, by name and by their number in Discord's API.
+_USER_MESSAGE_TYPES = ("default", "reply", "0", "19", "20")
 
 
 class _Named(msgspec.Struct):
@@ -34,14 +34,16 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    for export in document.each(_Export):
+    for export in document.json_items_as(_Export):
         messages = []
         for message in export.messages:
-            if str(message.type).strip().lower() not in _SAID:
+            if str(message.type).strip().lower() not in _USER_MESSAGE_TYPES:
                 document.leave_out(SYSTEM)
             elif message.content and message.content.strip():
                 speaker = message.author.nickname or message.author.name
-                messages.append(Message(speaker, message.content, document.time(message.timestamp)))
+                messages.append(
+                    Message(speaker, message.content, document.parse_timestamp(message.timestamp))
+                )
             else:
                 document.leave_out(EMPTY)
         meta = {"channel": export.channel.name} if export.channel else {}

@@ -10,9 +10,9 @@ from emoflow.formats.meetings.turns import Turn
 from emoflow.formats.messages import EMPTY, SYSTEM, Message, split_at_silences
 from emoflow.formats.times import parse_times
 
-_RULE = "=" * 62
+_SEPARATOR_LINE = "=" * 62
 _HEADER = re.compile(r"\[([^\[\]]{6,24}\d[:.]\d\d[^\[\]]{0,10})\] (.{1,80}?)(?: \(pinned\))?")
-# The exporter writes these last in a message, each above its links or details.
+# These headings come after a message's text. Only links or details follow them.
 _SECTIONS = ("{Attachments}", "{Embed}", "{Reactions}", "{Stickers}")
 _NOTICE = re.compile(
     r"(?:Joined the server|Pinned a message|Started a thread|Started a call that lasted .*)\."
@@ -20,7 +20,7 @@ _NOTICE = re.compile(
 
 
 def recognises(document: Document) -> bool:
-    return document.text.lstrip().startswith(f"{_RULE}\nGuild:")
+    return document.text.lstrip().startswith(f"{_SEPARATOR_LINE}\nGuild:")
 
 
 def read(document: Document) -> Iterator[Conversation]:
@@ -30,7 +30,7 @@ def read(document: Document) -> Iterator[Conversation]:
         if header := _HEADER.fullmatch(line):
             turns.append(Turn(number, header[2], header[1], []))
             in_message = True
-        elif in_message and line != _RULE:
+        elif in_message and line != _SEPARATOR_LINE:
             turns[-1].lines.append(line)
         else:
             in_message = False

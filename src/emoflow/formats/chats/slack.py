@@ -21,7 +21,14 @@ SIDE_FILES = frozenset(
 )
 
 _DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
-_SAID = (None, "bot_message", "file_share", "me_message", "thread_broadcast", "reply_broadcast")
+_USER_MESSAGE_SUBTYPES = (
+    None,
+    "bot_message",
+    "file_share",
+    "me_message",
+    "thread_broadcast",
+    "reply_broadcast",
+)
 _MARKUP = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 
 _Stamp = Annotated[str, msgspec.Meta(pattern=r"^\d{1,12}(\.\d+)?$")]
@@ -70,46 +77,50 @@ def is_day_file(document: Document) -> bool:
         return recognises(document)
 
 
-def channel(days: Sequence[Document]) -> Document:
-    """A channel's day files as one document, named after their folder."""
+def join_day_files(days: Sequence[Document]) -> Document:
+    """Join a channel's day files into one document, which has the name of their folder."""
     text = "\n".join(day.text for day in days)
     name = posixpath.dirname(days[0].name) or "."
     return Document(name, text.encode(), days[0].options, days[0].neighbour)
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    posts = sorted(document.each(_Post), key=lambda post: float(post.ts))
-    names = _names(document, posts)
+    posts = sorted(document.json_items_as(_Post), key=lambda post: float(post.ts))
+    names = _user_names(document, posts)
     threads: defaultdict[str | None, list[Message]] = defaultdict(list)
     for post in posts:
-        if post.subtype not in _SAID:
+        if post.subtype not in _USER_MESSAGE_SUBTYPES:
             document.leave_out(SYSTEM)
-        elif text := _decoded(post.text or "", names).strip():
+        elif text := _without_markup(post.text or "", names).strip():
             bot = post.username or (post.bot_profile and post.bot_profile.best_name())
             speaker = names.get(post.user or "") or bot or post.user or post.bot_id
             sent = from_epoch(float(post.ts))
             threads[post.thread_ts].append(Message(speaker, text, sent, meta={"ts": post.ts}))
         else:
             document.leave_out(EMPTY)
-    found = list(split_at_silences(threads.pop(None, []), document.options.gap))
+    conversations = list(split_at_silences(threads.pop(None, []), document.options.gap))
     for thread, messages in threads.items():
-        found += to_conversation(messages, thread)
-    return iter(sorted(found, key=lambda each: float(each.utterances[0].meta["ts"])))
+        conversations += to_conversation(messages, thread)
+    return iter(
+        sorted(conversations, key=lambda conversation: float(conversation.utterances[0].meta["ts"]))
+    )
 
 
-def _names(document: Document, posts: Sequence[_Post]) -> dict[str, str]:
-    """By user id: from users.json, else from the profile that a post carries."""
+def _user_names(document: Document, posts: Sequence[_Post]) -> dict[str, str]:
+    """Each user id's name, from users.json or else from the profile in a post."""
     names = {p.user: p.user_profile.best_name() for p in posts if p.user and p.user_profile}
-    if listing := document.neighbour("../users.json") or document.neighbour("users.json"):
-        with error_context(listing.name):
-            for user in listing.each(_User):
+    if users_file := document.neighbour("../users.json") or document.neighbour("users.json"):
+        with error_context(users_file.name):
+            for user in users_file.json_items_as(_User):
                 name = user.real_name or (user.profile and user.profile.best_name()) or user.name
                 names[user.id] = name or names.get(user.id)
     return {id: name for id, name in names.items() if name}
 
 
-def _decoded(text: str, names: Mapping[str, str]) -> str:
-    def spelled(markup: re.Match[str]) -> str:
+def _without_markup(text: str, names: Mapping[str, str]) -> str:
+    """Replace Slack's markup for mentions and links with the text that Slack shows."""
+
+    def shown_text(markup: re.Match[str]) -> str:
         target, label = markup.groups()
         if target.startswith(("@", "#")):
             return target[0] + (names.get(target[1:]) or label or target[1:])
@@ -117,5 +128,8 @@ def _decoded(text: str, names: Mapping[str, str]) -> str:
 
     # Slack escapes these three and no others.
     return (
-        _MARKUP.sub(spelled, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+        _MARKUP.sub(shown_text, text)
+        .replace("&lt;", "<")
+        .replace("&gt;", ">")
+        .replace("&amp;", "&")
     )

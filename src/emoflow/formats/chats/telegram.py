@@ -46,7 +46,7 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    for export in document.each(_Chat):
+    for export in document.json_items_as(_Chat):
         for position, chat in enumerate([export, *export.chats.chats, *export.left_chats.chats]):
             messages = list(_messages(chat, document))
             meta = {"chat": chat.name} if chat.name else {}
@@ -66,4 +66,6 @@ def _messages(chat: _Chat, document: Document) -> Iterator[Message]:
         else:
             # A deleted account has an id but no name.
             speaker = message.sender or str(message.from_id or "")
-            yield Message(speaker, text, document.time(message.date_unixtime or message.date))
+            yield Message(
+                speaker, text, document.parse_timestamp(message.date_unixtime or message.date)
+            )

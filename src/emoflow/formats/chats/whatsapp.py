@@ -16,11 +16,13 @@ _INVISIBLE = re.compile("[\u200e\u200f\ufeff\u202a-\u202e\u2066-\u2069]")
 _CLOCK = rf"(?:{times.MERIDIEM}\s?)?\d{{1,2}}[:.h]\d\d(?:[:.]\d\d)?(?:\s?{times.MERIDIEM})?"
 # Between date and time a locale may put a comma, and a short word such as "à" or "klo".
 _STAMP = rf"({times.DATE}[,،]?\s(?:[^\W\d]{{1,4}}\.?\s)?{_CLOCK}|{_CLOCK},\s{times.DATE})"
-_STYLES = (re.compile(rf"\[{_STAMP}\]\s"), re.compile(rf"{_STAMP}\s[-–]\s"))
-# A system line may have a colon too, but only inside quotes or after many words.
+_IOS_STYLE = re.compile(rf"\[{_STAMP}\]\s")
+_ANDROID_STYLE = re.compile(rf"{_STAMP}\s[-–]\s")
+_STYLES = (_IOS_STYLE, _ANDROID_STYLE)
+# A system line can have a colon too, but only inside quotes or after many words.
 _SENDER = re.compile(r'([^:"“„«]{1,80}):(?!//)\s?')
 _MARKED = re.compile(rf"[^\]]*\][^:]*:\s{_MARK}")
-_MOST_WORDS = 8
+_MAX_NAME_WORDS = 8
 _FIRST_LINES = 1000
 
 
@@ -31,16 +33,16 @@ class _Entry:
     sender: str | None
     lines: list[str]
     is_marked: bool
-    """iOS puts an invisible mark before all text that the app wrote itself."""
+    """iOS puts an invisible mark before any text that the app wrote itself."""
     is_attachment: bool
 
 
 def recognises(document: Document) -> bool:
     lines = [_INVISIBLE.sub("", line) for _, line in islice(document.lines(), _FIRST_LINES)]
     stamps = [stamp for line in lines for style in _STYLES if (stamp := style.match(line))]
-    # A group may open with hundreds of system lines, but those have stamps too.
-    is_early = any(stamp.string in lines[:3] for stamp in stamps)
-    return is_early and any(_SENDER.match(stamp.string, stamp.end()) for stamp in stamps)
+    # A group chat can start with hundreds of system lines, but those have timestamps too.
+    starts_with_stamp = any(stamp.string in lines[:3] for stamp in stamps)
+    return starts_with_stamp and any(_SENDER.match(stamp.string, stamp.end()) for stamp in stamps)
 
 
 def read(document: Document) -> Iterator[Conversation]:
@@ -51,38 +53,46 @@ def read(document: Document) -> Iterator[Conversation]:
     messages = []
     for entry, moment in zip(entries, sent, strict=True):
         first, *others = entry.lines
-        if entry.sender is None or (
-            entry.is_marked
-            and not entry.is_attachment
-            and (entry.sender not in people or notices.is_event(first, entry.sender))
-        ):
+        if _is_system_line(entry, people):
             document.leave_out(SYSTEM)
             continue
         is_placeholder = entry.is_attachment or notices.is_placeholder(first)
         # What follows a placeholder is its caption.
-        text = notices.without_suffix("\n".join(others if is_placeholder else entry.lines)).strip()
+        text = notices.without_edit_note(
+            "\n".join(others if is_placeholder else entry.lines)
+        ).strip()
         if text:
             messages.append(Message(entry.sender, text, moment, place=f"line {entry.line}"))
         else:
-            document.leave_out("placeholders for media and the like" if first else EMPTY)
+            document.leave_out(
+                "placeholders for media, calls or deleted messages" if first else EMPTY
+            )
     return split_at_silences(messages, document.options.gap)
 
 
+def _is_system_line(entry: _Entry, people: set[str | None]) -> bool:
+    if entry.sender is None:
+        return True
+    if not entry.is_marked or entry.is_attachment:
+        return False
+    return entry.sender not in people or notices.is_event(entry.lines[0], entry.sender)
+
+
 def _style(document: Document) -> re.Pattern[str] | None:
-    """The style of the first stamp. A line in the other style is something that was pasted."""
+    """The style of the first timestamp. A line in the other style was pasted into a message."""
     lines = (_INVISIBLE.sub("", line) for _, line in document.lines())
     return next((style for line in lines for style in _STYLES if style.match(line)), None)
 
 
 def _entries(document: Document) -> list[_Entry]:
-    style = _style(document) or _STYLES[0]
+    style = _style(document) or _IOS_STYLE
     entries: list[_Entry] = []
     for number, raw in enumerate(document.text.split("\n"), 1):
         line = _INVISIBLE.sub("", raw).strip()
         if stamp := style.match(line):
             sender = _SENDER.match(line, stamp.end())
-            name = sender[1] if sender and len(sender[1].split()) <= _MOST_WORDS else None
-            marked = style is _STYLES[0] and _MARKED.match(raw) is not None
+            name = sender[1] if sender and len(sender[1].split()) <= _MAX_NAME_WORDS else None
+            marked = style is _IOS_STYLE and _MARKED.match(raw) is not None
             text = line[sender.end() :] if sender else ""
             attached = marked and raw.lstrip("\ufeff").startswith(_MARK)
             name = name and " ".join(name.removeprefix("~").split())

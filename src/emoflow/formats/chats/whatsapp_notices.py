@@ -1,4 +1,4 @@
-"""The words that WhatsApp itself writes into a chat, in the commonest locales."""
+"""The notices that WhatsApp itself writes into a chat, in the most common languages."""
 
 import re
 
@@ -45,20 +45,20 @@ _EDITED = re.compile(
 
 
 def is_placeholder(line: str) -> bool:
-    """Whether a message's first line stands for media, a place, a call or a deleted message."""
-    return _PLACEHOLDER.fullmatch(_spaced(line).removesuffix(".")) is not None
+    """Whether a message's first line replaces media, a location, a call or a deleted message."""
+    return _PLACEHOLDER.fullmatch(_with_plain_spaces(line).removesuffix(".")) is not None
 
 
 def is_event(line: str, sender: str) -> bool:
-    """Whether a line that iOS marked as its own tells of the chat, as `Ana left` does."""
-    return sender in _spaced(line) or _EVENT.search(_spaced(line)) is not None
+    """Whether a line that iOS wrote itself reports an event, such as `Ana left`."""
+    return sender in _with_plain_spaces(line) or _EVENT.search(_with_plain_spaces(line)) is not None
 
 
-def _spaced(line: str) -> str:
-    """With plain spaces for the no-break ones that phones put in names and numbers."""
+def _with_plain_spaces(line: str) -> str:
+    """Phones put no-break spaces in names and numbers. Replace them with normal spaces."""
     return " ".join(line.split())
 
 
-def without_suffix(text: str) -> str:
-    """Without the closing `<This message was edited>`."""
+def without_edit_note(text: str) -> str:
+    """Remove `<This message was edited>` from the end."""
     return _EDITED.sub("", text.rstrip())

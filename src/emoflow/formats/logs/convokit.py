@@ -1,4 +1,4 @@
-"""A ConvoKit corpus, by its utterances.jsonl."""
+"""A ConvoKit corpus, read from its utterances.jsonl."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ SIDE_FILES = frozenset(
     f"{name}.json" for name in "speakers users conversations corpus index".split()
 )
 
-_GONE = ("[deleted]", "[removed]")
+_DELETED = ("[deleted]", "[removed]")
 # The names that older corpora use.
 _RENAMED = {"root": "conversation_id", "user": "speaker"}
 
@@ -25,13 +25,15 @@ def recognises(document: Document) -> bool:
 
 def read(document: Document) -> Iterator[Conversation]:
     rows = []
-    for place, value in document.objects():
+    for place, value in document.json_items():
         with error_context(place):
             fields = other_keys(expect(value, dict, "it"), "meta", "vectors")
             row = {_RENAMED.get(key, key): field for key, field in fields.items()}
             row |= other_keys(optional(value, "meta", dict) or {}, *row)
-        if row.get("text") in _GONE:
+        if row.get("text") in _DELETED:
             document.leave_out("deleted posts")
         else:
-            rows.append((place, row | ({"speaker": None} if row.get("speaker") in _GONE else {})))
+            if row.get("speaker") in _DELETED:
+                row["speaker"] = None
+            rows.append((place, row))
     return read_objects(rows, document)

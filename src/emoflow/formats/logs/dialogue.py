@@ -1,4 +1,4 @@
-"""What chatbot logs share: a list of turns by role, of which only some are speech."""
+"""Shared by the chatbot logs: turn a list of turns with roles into a conversation."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -8,19 +8,19 @@ from emoflow.core.fields import optional_name, other_keys
 from emoflow.formats.document import Document
 from emoflow.formats.messages import EMPTY, Message, role_of, to_conversation
 
-_MACHINERY = frozenset(
+_SYSTEM_AND_TOOL_ROLES = frozenset(
     "system developer tool function function_call function_response observation ipython"
     " tool_call tool_response".split()
 )
 
 
-def dialogue(
+def log_to_conversation(
     turns: Iterable[tuple[str, str | None, str]], fields: Mapping[str, Any], document: Document
 ) -> Iterator[Conversation]:
-    """From each turn's (role, name, text), and the other `fields` of its record."""
+    """Each turn is (role, name, text). `fields` has the record's other keys."""
     messages = []
     for role, name, text in turns:
-        if role.strip().lower() in _MACHINERY:
+        if role.strip().lower() in _SYSTEM_AND_TOOL_ROLES:
             document.leave_out("system and tool messages")
         elif text.strip():
             messages.append(Message(name or role, text, role=role_of(role)))

@@ -1,4 +1,4 @@
-"""Chat logs in the shape of OpenAI's `messages`: one record a conversation, or one bare list."""
+"""Logs in OpenAI's `messages` format: one record for each conversation, or a list of messages."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,8 +8,8 @@ import msgspec
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import error_context
 from emoflow.core.fields import expect, other_keys, required
-from emoflow.formats.document import Document, typed
-from emoflow.formats.logs.dialogue import dialogue
+from emoflow.formats.document import Document, convert_json
+from emoflow.formats.logs.dialogue import log_to_conversation
 
 
 class _Part(msgspec.Struct):
@@ -36,18 +36,21 @@ def recognises(document: Document) -> bool:
 
 
 def is_bare_list(first: dict[str, Any]) -> bool:
+    """Whether the file's first object is itself a message, not a record with `messages`."""
     # With any other key, such as a conversation's id, these are the rows of a table.
     return {"role", "content"} <= first.keys() <= {"role", "content", "name"}
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    records = document.objects()
+    records = document.json_items()
     if is_bare_list(document.first_object):
-        lists = [(line, value) for line, value in document.values if isinstance(value, list)]
-        lists = lists or [(1, [value for _, value in document.values])]
+        lists = [(line, value) for line, value in document.json_values if isinstance(value, list)]
+        lists = lists or [(1, [value for _, value in document.json_values])]
         records = ((f"line {line}", {"messages": turns}) for line, turns in lists)
     for place, record in records:
         with document.skip_bad_record(), error_context(place):
-            turns = typed(required(expect(record, dict, "it"), "messages", list), list[_Turn])
-            said = ((turn.role, turn.name, turn.text()) for turn in turns)
-            yield from dialogue(said, other_keys(record, "messages"), document)
+            turns = convert_json(
+                required(expect(record, dict, "it"), "messages", list), list[_Turn]
+            )
+            messages = ((turn.role, turn.name, turn.text()) for turn in turns)
+            yield from log_to_conversation(messages, other_keys(record, "messages"), document)

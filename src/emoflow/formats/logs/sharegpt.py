@@ -1,4 +1,4 @@
-"""ShareGPT: `conversations`, a list of `from` and `value`."""
+"""ShareGPT logs: each record has `conversations`, a list of turns with `from` and `value`."""
 
 from collections.abc import Iterator
 
@@ -7,8 +7,8 @@ import msgspec
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import error_context
 from emoflow.core.fields import expect, other_keys, required
-from emoflow.formats.document import Document, typed
-from emoflow.formats.logs.dialogue import dialogue
+from emoflow.formats.document import Document, convert_json
+from emoflow.formats.logs.dialogue import log_to_conversation
 
 
 class _Turn(msgspec.Struct):
@@ -24,8 +24,10 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    for place, record in document.objects():
+    for place, record in document.json_items():
         with document.skip_bad_record(), error_context(place):
-            turns = typed(required(expect(record, dict, "it"), "conversations", list), list[_Turn])
-            said = ((turn.role, None, turn.value or "") for turn in turns)
-            yield from dialogue(said, other_keys(record, "conversations"), document)
+            turns = convert_json(
+                required(expect(record, dict, "it"), "conversations", list), list[_Turn]
+            )
+            messages = ((turn.role, None, turn.value or "") for turn in turns)
+            yield from log_to_conversation(messages, other_keys(record, "conversations"), document)

@@ -1,4 +1,4 @@
-"""Who speaks in each caption, for WebVTT and SRT alike."""
+"""Find the speaker of each caption (a cue), for both WebVTT and SRT."""
 
 import html
 import re
@@ -53,9 +53,9 @@ def from_cues(cues: Sequence[Cue], document: Document) -> Iterator[Conversation]
             " 00:00:01.000 --> 00:00:02.000, and a blank line before it"
         )
     if _WORD_TIME.search(document.text):
-        cues = list(_unrolled(cues))
+        cues = list(_without_repeated_lines(cues))
     parts = []
-    for part in (part for cue in cues for part in _parts(cue)):
+    for part in (part for cue in cues for part in _split_by_voice(cue)):
         if part.text and not names.SOUND.fullmatch(part.text):
             parts.append(part)
         else:
@@ -64,44 +64,51 @@ def from_cues(cues: Sequence[Cue], document: Document) -> Iterator[Conversation]
         _name_from_labels(parts, document)
     fragments: list[Message | None] = []
     for part in parts:
-        fragments += [None] * part.is_new_voice
+        if part.is_new_voice:
+            fragments.append(None)
         if part.text:
             fragments.append(Message(part.voice, part.text, None, part.cue.start_s, part.cue.end_s))
     return to_conversation(join_sentences(fragments))
 
 
-def _plain(markup: str) -> str:
+def _without_markup(markup: str) -> str:
     return html.unescape(_STYLE.sub("", markup)).strip()
 
 
-def _unrolled(cues: Sequence[Cue]) -> Iterator[Cue]:
-    """Live captions show each line again at the top of the next cue."""
+def _without_repeated_lines(cues: Sequence[Cue]) -> Iterator[Cue]:
+    """Remove repeated lines: live captions show each line again at the top of the next cue."""
     last = None
     for cue in cues:
-        lines = list(filter(_plain, cue.lines))
-        fresh = lines[1:] if lines and _plain(lines[0]) == last else lines
-        if fresh:
-            last = _plain(fresh[-1])
-            yield cue._replace(lines=fresh)
+        lines = list(filter(_without_markup, cue.lines))
+        new_lines = lines[1:] if lines and _without_markup(lines[0]) == last else lines
+        if new_lines:
+            last = _without_markup(new_lines[-1])
+            yield cue._replace(lines=new_lines)
 
 
-def _parts(cue: Cue) -> Iterator[_Part]:
+def _split_by_voice(cue: Cue) -> Iterator[_Part]:
+    """Split a cue wherever the voice changes: at a dash, a name or a <v> tag."""
     unvoiced, *voiced = _VOICE.split("\n".join(cue.lines))
     parts: list[_Part] = []
-    for line in filter(None, map(_plain, unvoiced.split("\n"))):
+    for line in filter(None, map(_without_markup, unvoiced.split("\n"))):
         dash = _NEW_VOICE.match(line)
-        label = names.label(line)
+        label = names.speaker_label(line)
         if dash or not parts or (label and names.is_name(label.name) and label.name[0].isupper()):
             parts.append(_Part(cue, None, bool(dash), []))
         parts[-1].lines.append(line[dash.end() :] if dash else line)
     yield from parts
     for voice, markup in zip(voiced[::2], voiced[1::2], strict=True):
-        yield _Part(cue, html.unescape(voice).strip(), False, [*map(_plain, markup.split("\n"))])
+        yield _Part(
+            cue, html.unescape(voice).strip(), False, [*map(_without_markup, markup.split("\n"))]
+        )
 
 
 def _name_from_labels(parts: Sequence[_Part], document: Document) -> None:
-    """Zoom writes `Name: ` in every cue; podcasts only where the speaker changes."""
-    labels = [names.label(part.text) for part in parts]
+    """Set each part's voice from a `Name: ` at its start.
+
+    Zoom writes the name in every cue. Podcasts write it only when the speaker changes.
+    """
+    labels = [names.speaker_label(part.text) for part in parts]
     uses = Counter(label.name for label in labels if label)
     on_every_cue = uses.total() >= 0.8 * len(parts)
     speakers = {
@@ -111,18 +118,19 @@ def _name_from_labels(parts: Sequence[_Part], document: Document) -> None:
         and ((names.is_name(name) and not name[0].islower()) or count > 1 or on_every_cue)
     }
     named = [label.name if label and label.name in speakers else None for label in labels]
-    if not any(named[:1]) and sum(map(bool, named)) < 2:
+    named_count = sum(map(bool, named))
+    if not any(named[:1]) and named_count < 2:
         return
-    only_on_change = 2 * sum(map(bool, named)) < len(parts) or not any(
-        name and name == following for name, following in pairwise(named)
-    )
-    speaker, carried = None, 0
+    has_repeats = any(name and name == following for name, following in pairwise(named))
+    only_on_change = named_count < len(parts) / 2 or not has_repeats
+    speaker, inherited_count = None, 0
     for part, label, name in zip(parts, labels, named, strict=True):
         if label and name:
             speaker, part.lines = name, [label.rest]
         elif part.is_new_voice or not only_on_change:
             speaker = None
-        carried += bool(speaker and not name)
+        if speaker and not name:
+            inherited_count += 1
         part.voice = speaker
-    if carried:
-        document.warn(f"cues that name no speaker, given to the last one named: {carried}")
+    if inherited_count:
+        document.warn(f"cues that name no speaker, given to the last one named: {inherited_count}")

@@ -1,4 +1,4 @@
-"""Tell a speaker's label, `Ana:`, from other words that happen to precede a colon."""
+"""Tell a speaker's label, such as `Ana:`, apart from other words before a colon."""
 
 import re
 from typing import NamedTuple
@@ -28,41 +28,41 @@ _ZOOM_CHAT = re.compile(
     rf"({STAMP})\s{{1,4}}From\s{{1,3}}([^\s:][^:]{{0,59}}?)(?:\s{{1,3}}[tT]o\s[^:]{{1,80}})?\s?:"
 )
 _PARTICLES = frozenset("al and bin da de del der di du el from la le of the van von".split())
-_NOT_NAMES = frozenset(
+_HEADINGS = frozenset(
     "address agenda attendees bcc cc date duration edit email error example from fyi link location"
     " nb note participants phone ps p.s. remember sent speakers started step subject tel ticket"
     " time tip title to topic transcript update warning".split()
 )
-_MOST_WORDS = 5
+_MAX_NAME_WORDS = 5
 
 
-class Label(NamedTuple):
+class SpeakerLabel(NamedTuple):
     name: str
     stamp: str | None
     rest: str
 
 
-def label(line: str) -> Label | None:
-    """What precedes the line's first colon, if it is short enough to be a speaker."""
+def speaker_label(line: str) -> SpeakerLabel | None:
+    """Split a line at its first colon, if the words before it are short enough to be a name."""
     if zoom := _ZOOM_CHAT.match(line):
-        return Label(zoom[2], zoom[1], line[zoom.end() :].strip())
+        return SpeakerLabel(zoom[2], zoom[1], line[zoom.end() :].strip())
     found = _LABEL.match(line)
     if found is None:
         return None
     name = (found["name"] or found["bracketed"]).strip()
-    if not name or len(name.split()) > _MOST_WORDS:
+    if not name or len(name.split()) > _MAX_NAME_WORDS:
         return None
-    return Label(name, found["before"] or found["after"], line[found.end() :].strip())
+    return SpeakerLabel(name, found["before"] or found["after"], line[found.end() :].strip())
 
 
 def is_heading(name: str) -> bool:
-    """`Date`, `Note` and the like."""
-    return name.casefold() in _NOT_NAMES
+    """Whether the word before a colon is a heading, such as `Date` or `Note`."""
+    return name.casefold() in _HEADINGS
 
 
 def is_name(name: str) -> bool:
-    """`ana`, `Dr. van Dijk` and `Lee (support)` are; `One thing first` and `Note` are not."""
+    """True for `ana`, `Dr. van Dijk` and `Lee (support)`; False for `One thing` and `Note`."""
     words = name.partition("(")[0].split()
-    if is_heading(name) or len(words) > _MOST_WORDS:
+    if is_heading(name) or len(words) > _MAX_NAME_WORDS:
         return False
     return len(words) == 1 or not any(w[0].islower() and w not in _PARTICLES for w in words)

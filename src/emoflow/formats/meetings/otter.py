@@ -10,7 +10,7 @@ from itertools import islice
 from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
 from emoflow.formats.meetings import names
-from emoflow.formats.meetings.turns import Turn, messages
+from emoflow.formats.meetings.turns import Turn, to_messages
 from emoflow.formats.messages import NOT_SPEECH, to_conversation
 
 _NAME = r"[^\s:\[\]*!?][^:\[\]*!?\t]{0,59}?"
@@ -18,11 +18,11 @@ _HEADERS = (
     re.compile(rf"(?P<name>{_NAME})(?:\t|\s{{2,8}})(?P<stamp>{names.STAMP})"),
     re.compile(rf"(?:\[|\*\*)(?P<name>{_NAME})(?:\]|\*\*)\s{{1,8}}(?P<stamp>{names.STAMP})"),
     re.compile(rf"(?P<stamp>{names.STAMP}) - (?P<name>{_NAME})(?: \([\w ]{{1,30}}\))?"),
-    # One space is also how "See you at 10:30" ends, so this is the last to be tried.
+    # This also matches a sentence such as "See you at 10:30", so it is tried last.
     re.compile(rf"(?P<name>{_NAME}),? [\[(]?(?P<stamp>{names.STAMP})[\])]?"),
 )
 _BARE_TIME = re.compile(names.CLOCK)
-_FURNITURE = re.compile(r".{1,60} (?:started|stopped) transcription|Transcribed by \S+")
+_APP_NOTICE = re.compile(r".{1,60} (?:started|stopped) transcription|Transcribed by \S+")
 _FIRST_LINES = 200
 
 
@@ -31,16 +31,16 @@ def recognises(document: Document) -> bool:
 
 
 def has_headers(lines: Sequence[tuple[int, str]]) -> bool:
-    """Whether more turns open with such a line than with `Name:`."""
-    labels = (names.label(line) for _, line in lines)
+    """Whether more turns start with a name-and-time line than with `Name:`."""
+    labels = (names.speaker_label(line) for _, line in lines)
     return len(_headers(lines)) > sum(1 for label in labels if label and names.is_name(label.name))
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    return to_conversation(messages(turns(list(document.lines()), document), document))
+    return to_conversation(to_messages(find_turns(list(document.lines()), document), document))
 
 
-def turns(lines: Sequence[tuple[int, str]], document: Document) -> list[Turn]:
+def find_turns(lines: Sequence[tuple[int, str]], document: Document) -> list[Turn]:
     headers = _headers(lines)
     found: list[Turn] = []
     for number, line in lines:
@@ -48,7 +48,7 @@ def turns(lines: Sequence[tuple[int, str]], document: Document) -> list[Turn]:
             found.append(Turn(number, header["name"], header["stamp"], []))
         elif _BARE_TIME.fullmatch(line):
             found.append(Turn(number, None, line, []))
-        elif not found or _FURNITURE.fullmatch(line):
+        elif not found or _APP_NOTICE.fullmatch(line):
             document.leave_out(NOT_SPEECH, number)
         else:
             found[-1].lines.append(line)
@@ -59,7 +59,7 @@ def turns(lines: Sequence[tuple[int, str]], document: Document) -> list[Turn]:
 
 
 def _headers(lines: Sequence[tuple[int, str]]) -> dict[int, re.Match[str]]:
-    """The header lines by number, in the one style that the text uses."""
+    """The header lines by line number, in the first style that matches any line."""
     for style in _HEADERS:
         found = {number: header for number, line in lines if (header := style.fullmatch(line))}
         if style is _HEADERS[-1]:
@@ -70,5 +70,5 @@ def _headers(lines: Sequence[tuple[int, str]]) -> dict[int, re.Match[str]]:
 
 
 def _is_person(name: str) -> bool:
-    # A title's date, `March 3, 2026, 9:00`, must not pass for a name.
+    # The date in a title, such as `March 3, 2026, 9:00`, is not a name.
     return names.is_name(name) and not re.search(r"\d{4}", name)

@@ -25,7 +25,7 @@ def read(document: Document) -> Iterator[Conversation]:
     for number, line in lines[:first]:
         if not line.isdigit():
             document.leave_out(NOT_SPEECH, number)
-    # The parser wants each cue to follow a blank line, and is slow on long runs of them.
+    # The parser needs a blank line before each cue, and is slow if there are many in a row.
     text = re.sub(
         rf"\n(?:\d+\n)?(?={TIMING.pattern})", "\n\n", "\n".join(t for _, t in lines[first:])
     )

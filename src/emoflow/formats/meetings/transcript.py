@@ -1,4 +1,4 @@
-"""Plain transcripts, Google Meet's among them: `Name: text`. A file is one conversation."""
+"""Plain transcripts with `Name: text` lines, such as Google Meet's. A file is one conversation."""
 
 import re
 from collections import Counter
@@ -7,38 +7,38 @@ from collections.abc import Iterator, Sequence
 from emoflow.core import limits
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
-from emoflow.formats.document import Document, on_lines
+from emoflow.formats.document import Document, describe_lines
 from emoflow.formats.meetings import names
-from emoflow.formats.meetings.turns import Turn, messages
+from emoflow.formats.meetings.turns import Turn, to_messages
 from emoflow.formats.messages import NOT_SPEECH, to_conversation
 
 _BARE_TIME = re.compile(rf"[#*\s]{{0,6}}[\[(]?({names.CLOCK})[\])]?\**(?: \{{#[\d:]+\}})?")
-_FURNITURE = re.compile(
+_DECORATION = re.compile(
     r"[-=_*]{3,}|#{1,6} .*|[#*\s]{0,6}(?:(?:Transcription|Meeting) ended after \d"
     r"|This editable transcript was computer generated).*"
     rf"|[\[(]{names.STAMP}[\])] \*\*\* .* \*\*\*"  # (09:05) *** Ana joined the chat ***
 )
-_MANNER = re.compile(r"(.+?)\s?\(([^()]*)\)")
+_NAME_WITH_NOTE = re.compile(r"(.+?)\s?\(([^()]*)\)")
 
 
 def recognises(document: Document) -> bool:
-    labels = (names.label(line) for _, line in document.lines())
+    labels = (names.speaker_label(line) for _, line in document.lines())
     return not document.is_json and any(label and names.is_name(label.name) for label in labels)
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    found = turns(list(document.lines()), document)
+    found = find_turns(list(document.lines()), document)
     if not found:
         raise InputError("no line names a speaker; write each turn as `Name: text`")
-    return to_conversation(messages(found, document))
+    return to_conversation(to_messages(found, document))
 
 
-def turns(lines: Sequence[tuple[int, str]], document: Document) -> list[Turn]:
+def find_turns(lines: Sequence[tuple[int, str]], document: Document) -> list[Turn]:
     """A line that names no speaker continues the turn above it."""
-    labels = [names.label(line) for _, line in lines]
+    labels = [names.speaker_label(line) for _, line in lines]
     speakers = _speakers([label.name for label in labels if label])
     found: list[Turn] = []
-    doubtful, stamp = [], None
+    doubtful_lines, stamp = [], None
     for (number, line), label in zip(lines, labels, strict=True):
         if label and label.name in speakers:
             found.append(Turn(number, speakers[label.name], label.stamp or stamp, [label.rest]))
@@ -46,34 +46,35 @@ def turns(lines: Sequence[tuple[int, str]], document: Document) -> list[Turn]:
             stamp = None
         elif time := _BARE_TIME.fullmatch(line):
             stamp = time[1]
-        elif not found or _FURNITURE.fullmatch(line) or names.SOUND.fullmatch(line):
+        elif not found or _DECORATION.fullmatch(line) or names.SOUND.fullmatch(line):
             document.leave_out(NOT_SPEECH, number)
         else:
             found[-1].lines.append(line)
-            doubtful += [number] if label else []
-    if doubtful:
+            if label:
+                doubtful_lines.append(number)
+    if doubtful_lines:
         document.warn(
-            f"{on_lines(doubtful)}: read as part of the turn above, since what precedes the colon"
-            " is not like a name; capitalise it if it is one"
+            f"{describe_lines(doubtful_lines)}: read as part of the turn above, because the text"
+            " before the colon does not look like a name; if it is a name, capitalise it"
         )
     return found
 
 
 def _speakers(labels: Sequence[str]) -> dict[str, str]:
-    """The labels that name a speaker, each with the first spelling of that speaker."""
+    """Map each label that is a speaker's name to the first spelling of that name."""
     uses = Counter(label.casefold() for label in labels)
     spellings: dict[str, str] = {}
     speakers = {}
-    in_lower_case = 2 * sum(label[0].islower() for label in labels) >= len(labels)
+    mostly_lower_case = 2 * sum(label[0].islower() for label in labels) >= len(labels)
     for label in dict.fromkeys(labels):
         name = label
         # `ANA (whispering)` is Ana, but `Sam (agent)` and `Sam (customer)` are two people.
-        if (split := _MANNER.fullmatch(label)) and (
+        if (split := _NAME_WITH_NOTE.fullmatch(label)) and (
             split[1].isupper() or uses[split[1].casefold()]
         ):
             name = split[1]
         if names.is_name(name) or (
-            not names.is_heading(name) and (uses[name.casefold()] > 1 or in_lower_case)
+            not names.is_heading(name) and (uses[name.casefold()] > 1 or mostly_lower_case)
         ):
             speakers[label] = spellings.setdefault(name.casefold(), name)
     return speakers

@@ -1,4 +1,4 @@
-"""Turns as written transcripts give them: a speaker, perhaps a time, and some lines."""
+"""A turn of a written transcript: a speaker, an optional time, and lines of text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,27 +16,29 @@ class Turn:
     lines: list[str]
 
 
-def messages(turns: Sequence[Turn], document: Document, order: str | None = None) -> list[Message]:
-    """The turns that say something, with their times.
+def to_messages(
+    turns: Sequence[Turn], document: Document, order: str | None = None
+) -> list[Message]:
+    """Convert the turns that have text to messages, with their times.
 
-    `9:12` is an offset into a recording only where the first stamp starts at zero; else it may be
-    a time of day, and is kept as written.
+    `9:12` is read as an offset into a recording only if the first stamp starts with zero. Otherwise
+    it could be a time of day, so it is kept as written, in `meta`.
     """
     stamps = [turn.stamp for turn in turns if turn.stamp]
     order = order or times.date_order(stamps, document.options.date_order, in_sequence=True)
     are_offsets = bool(stamps) and stamps[0].startswith(("0:", "00:"))
-    found = []
+    messages = []
     for turn in turns:
         message = Message(
             turn.speaker, "\n".join(filter(None, turn.lines)), place=f"line {turn.line}"
         )
         if turn.stamp:
-            message.start_s = times.seconds(turn.stamp) if are_offsets else None
+            message.start_s = times.parse_offset_seconds(turn.stamp) if are_offsets else None
             if message.start_s is None:
                 message.sent = times.parse_time(turn.stamp, order)
                 message.meta = {} if message.sent else {"time": turn.stamp}
         if message.text:
-            found.append(message)
+            messages.append(message)
         else:
             document.leave_out(EMPTY, turn.line)
-    return found
+    return messages

@@ -7,9 +7,9 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
 from emoflow.formats.document import Document
 from emoflow.formats.meetings.cues import Cue, from_cues
-from emoflow.formats.times import seconds
+from emoflow.formats.times import parse_offset_seconds
 
-# Video sites put a line of one space inside a cue, which the parser would take for the cue's end.
+# Video sites put a line with one space inside a cue. The parser would end the cue there.
 _SPACE_AFTER_TIMING = re.compile(r"(-->[^\n]{0,200}\n) +\n(?![^\n]*(?:\n[^\n]*)?-->)")
 
 
@@ -26,8 +26,11 @@ def read(document: Document) -> Iterator[Conversation]:
         captions = webvtt.from_string(text)
     except (MalformedCaptionError, MalformedFileError) as error:
         raise InputError(f"this is not valid WebVTT ({error}); export it again") from None
-    cues = [Cue(seconds(c.start) or 0, seconds(c.end) or 0, c.lines) for c in captions.captions]
-    # The parser, as players do, skips text that a blank line parts from its cue.
+    cues = [
+        Cue(parse_offset_seconds(c.start) or 0, parse_offset_seconds(c.end) or 0, c.lines)
+        for c in captions.captions
+    ]
+    # Like video players, the parser skips text that is separated from its cue by a blank line.
     for block in re.split(r"\n\s*\n", text):
         if "-->" not in block and not block.startswith(("WEBVTT", "NOTE", "STYLE", "REGION")):
             document.leave_out("paragraphs outside any cue")

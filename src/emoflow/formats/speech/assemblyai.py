@@ -1,4 +1,4 @@
-"""AssemblyAI's transcript. It has utterances only if speakers or channels were asked for."""
+"""AssemblyAI's transcript. It has `utterances` only if speakers or channels were requested."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ import msgspec
 
 from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
-from emoflow.formats.speech.fragments import fragment, from_milliseconds, spoken
+from emoflow.formats.speech.fragments import fragment, from_milliseconds, speech_to_conversation
 
 
 class _Speech(msgspec.Struct):
@@ -32,9 +32,11 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    for transcript in document.each(_Transcript):
+    for transcript in document.json_items_as(_Transcript):
         fragments = (
             fragment(s.speaker, s.text, from_milliseconds(s.start), from_milliseconds(s.end))
             for s in transcript.utterances or transcript.words or []
         )
-        yield from spoken(fragments, document, transcript.id, join=not transcript.utterances)
+        yield from speech_to_conversation(
+            fragments, document, transcript.id, join=not transcript.utterances
+        )

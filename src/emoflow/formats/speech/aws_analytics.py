@@ -8,7 +8,7 @@ import msgspec
 from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
 from emoflow.formats.messages import SYSTEM, role_of
-from emoflow.formats.speech.fragments import fragment, from_milliseconds, spoken
+from emoflow.formats.speech.fragments import fragment, from_milliseconds, speech_to_conversation
 
 
 class _Participant(msgspec.Struct, rename="pascal"):
@@ -37,9 +37,9 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    for contact in document.each(_Contact):
-        roles = {each.participant_id: each.participant_role for each in contact.participants}
-        holders = Counter(each.participant_role for each in contact.participants)
+    for contact in document.json_items_as(_Contact):
+        roles = {person.participant_id: person.participant_role for person in contact.participants}
+        role_counts = Counter(person.participant_role for person in contact.participants)
         turns = []
         for turn in contact.transcript:
             role = turn.participant_role or roles.get(turn.participant_id)
@@ -47,13 +47,15 @@ def read(document: Document) -> Iterator[Conversation]:
                 document.leave_out(SYSTEM)
                 continue
             # After a transfer there are two agents, and only their ids tell them apart.
-            name = turn.participant_id if holders[role] > 1 else None
+            name = turn.participant_id if role_counts[role] > 1 else None
             message = fragment(
                 turn.display_name or name or role or turn.participant_id,
                 turn.content,
                 from_milliseconds(turn.begin_offset_millis),
                 from_milliseconds(turn.end_offset_millis),
             )
-            message.role, message.sent = role_of(role), document.time(turn.absolute_time)
+            message.role, message.sent = role_of(role), document.parse_timestamp(turn.absolute_time)
             turns.append(message)
-        yield from spoken(turns, document, contact.job_name or contact.contact_id, join=False)
+        yield from speech_to_conversation(
+            turns, document, contact.job_name or contact.contact_id, join=False
+        )

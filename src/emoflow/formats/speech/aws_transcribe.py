@@ -8,7 +8,7 @@ import msgspec
 from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
 from emoflow.formats.messages import Message
-from emoflow.formats.speech.fragments import fragment, spoken
+from emoflow.formats.speech.fragments import fragment, speech_to_conversation
 
 
 class _Alternative(msgspec.Struct):
@@ -57,33 +57,41 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    for job in document.each(_Job):
+    for job in document.json_items_as(_Job):
         results = job.results
         channels = results.channel_labels.channels if results.channel_labels else []
         segments = results.speaker_labels.segments if results.speaker_labels else []
-        speech = [word for c in channels for word in _speech(c.items, [], c.channel_label)]
-        yield from spoken(speech or _speech(results.items, segments, None), document, job.name)
+        speech = [word for c in channels for word in _to_fragments(c.items, [], c.channel_label)]
+        yield from speech_to_conversation(
+            speech or _to_fragments(results.items, segments, None), document, job.name
+        )
 
 
-def _speech(
+def _to_fragments(
     items: Sequence[_Item], segments: Sequence[_Segment], channel: str | None
 ) -> list[Message]:
-    """A fragment for each speaker's segment or, where there are none, for each word."""
+    """One fragment for each speaker's segment. Without segments, one for each word."""
     segments = sorted(segments, key=lambda segment: segment.start_time)
-    found: list[Message] = []
-    previous = 0
+    fragments: list[Message] = []
+    previous_number = 0
     for item in items:
         content = item.alternatives[0].content if item.alternatives else ""
         # Punctuation has no time and no speaker, so it goes with the word before it.
-        if item.type == "punctuation" and found:
-            found[-1].text += content
+        if item.type == "punctuation" and fragments:
+            fragments[-1].text += content
             continue
-        begun = bisect_right(segments, item.start_time or 0, key=lambda s: s.start_time)
-        speaker = item.speaker_label or (segments[begun - 1].speaker_label if begun else channel)
-        if begun and begun == previous and speaker == found[-1].speaker:
-            found[-1].text += f" {content}"
-            found[-1].end_s = item.end_time
+        segment_number = bisect_right(segments, item.start_time or 0, key=lambda s: s.start_time)
+        speaker = item.speaker_label or (
+            segments[segment_number - 1].speaker_label if segment_number else channel
+        )
+        if (
+            segment_number
+            and segment_number == previous_number
+            and speaker == fragments[-1].speaker
+        ):
+            fragments[-1].text += f" {content}"
+            fragments[-1].end_s = item.end_time
         else:
-            found.append(fragment(speaker, content, item.start_time, item.end_time))
-        previous = begun
-    return found
+            fragments.append(fragment(speaker, content, item.start_time, item.end_time))
+        previous_number = segment_number
+    return fragments

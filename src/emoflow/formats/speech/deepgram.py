@@ -6,7 +6,7 @@ import msgspec
 
 from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
-from emoflow.formats.speech.fragments import fragment, spoken
+from emoflow.formats.speech.fragments import fragment, speech_to_conversation
 
 
 class _Speech(msgspec.Struct):
@@ -51,7 +51,7 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    for response in document.each(_Response):
+    for response in document.json_items_as(_Response):
         channels = response.results.channels
         speech = response.results.utterances or [
             msgspec.structs.replace(word, channel=number)
@@ -68,7 +68,7 @@ def read(document: Document) -> Iterator[Conversation]:
             )
             for s in speech
         )
-        yield from spoken(fragments, document, response.metadata.request_id)
+        yield from speech_to_conversation(fragments, document, response.metadata.request_id)
 
 
 def _speaker(speech: _Speech, channel_count: int) -> str | int | None:

@@ -1,4 +1,4 @@
-"""What the speech services share: timed fragments, in no sure order, become a conversation."""
+"""Shared by the speech services: sort timed fragments and turn them into a conversation."""
 
 from collections.abc import Iterable, Iterator
 
@@ -11,7 +11,7 @@ from emoflow.formats.sentences import join_sentences
 def fragment(
     speaker: str | int | None, text: str | None, start_s: float | None, end_s: float | None
 ) -> Message:
-    """Speaker 0 is a speaker."""
+    """Services number speakers from 0, so only None means an unknown speaker."""
     name = None if speaker is None else str(speaker)
     return Message(name, (text or "").strip(), start_s=start_s, end_s=end_s)
 
@@ -20,10 +20,10 @@ def from_milliseconds(count: float | None) -> float | None:
     return None if count is None else count / 1000
 
 
-def spoken(
+def speech_to_conversation(
     fragments: Iterable[Message], document: Document, id: str | None = None, *, join: bool = True
 ) -> Iterator[Conversation]:
-    """Without `join`, each fragment is a whole turn as it stands."""
+    """With `join`, fragments are joined into sentences. Without it, each is a whole turn."""
     kept = []
     for message in fragments:
         if message.text:

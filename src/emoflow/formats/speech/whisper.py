@@ -1,4 +1,4 @@
-"""The JSON of WhisperX and Whisper. Speakers are there only after diarisation."""
+"""The JSON of WhisperX and Whisper. It has speakers only if diarisation was run."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ import msgspec
 
 from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
-from emoflow.formats.speech.fragments import fragment, spoken
+from emoflow.formats.speech.fragments import fragment, speech_to_conversation
 
 
 class _Segment(msgspec.Struct):
@@ -28,6 +28,6 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    for result in document.each(_Result):
+    for result in document.json_items_as(_Result):
         fragments = (fragment(s.speaker, s.text, s.start, s.end) for s in result.segments)
-        yield from spoken(fragments, document)
+        yield from speech_to_conversation(fragments, document)

@@ -1,1 +1,1 @@
-"""Rows and columns, helpdesk exports among them, in any container."""
+"""Tables of any kind: CSV, Excel, Parquet and JSON rows, including helpdesk exports."""

@@ -1,4 +1,4 @@
-"""A cell's value as JSON can hold it, and as text."""
+"""Convert a cell's value to a JSON value, or to text."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -6,8 +6,8 @@ from datetime import date, time
 from typing import Any
 
 
-def plain(value: Any) -> Any:
-    """From what a spreadsheet, Arrow, pandas or NumPy gives. Each one's missing value is None."""
+def to_json_value(value: Any) -> Any:
+    """Convert a value from a spreadsheet, Arrow, pandas or NumPy. Missing values become None."""
     if hasattr(value, "dtype") and hasattr(value, "tolist"):
         value = value.tolist()
     if type(value).__name__ in ("NAType", "NaTType"):
@@ -21,19 +21,19 @@ def plain(value: Any) -> Any:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     if isinstance(value, Mapping):
-        return {str(name): plain(item) for name, item in value.items()}
-    return [plain(item) for item in value] if isinstance(value, Iterable) else str(value)
+        return {str(name): to_json_value(item) for name, item in value.items()}
+    return [to_json_value(item) for item in value] if isinstance(value, Iterable) else str(value)
 
 
 def as_text(value: Any) -> str:
-    """Stripped. An id that a spreadsheet made 12.0 is 12 again."""
+    """The value as stripped text. An id that a spreadsheet turned into 12.0 becomes "12"."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return "" if value in (None, []) else str(value).strip()
 
 
 def as_name(value: Any) -> str:
-    """As text, also where a person is given as an object."""
+    """Like `as_text`, but a person given as an object gives its name, email or id."""
     if isinstance(value, dict):
         value = value.get("name") or value.get("email") or value.get("id")
     return as_text(value)

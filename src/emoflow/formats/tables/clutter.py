@@ -1,7 +1,7 @@
-"""What in an e-mail or a ticket is not its writer's own words: tags, quoted mail, a signature.
+"""Find clutter in an email or a ticket: HTML tags, quoted mail and signatures.
 
-It is found as ranges, so that the text stays as it was written. Libraries for this return new
-text with no offsets, and take any line that starts with "Thanks" for a signature.
+Clutter is returned as ranges, so that the text stays as it was written. Existing libraries return
+new text without offsets, and treat any line that starts with "Thanks" as a signature.
 """
 
 import re
@@ -35,7 +35,7 @@ _SIGN_OFF = re.compile(
     r"|(?:best|cheers|thank you|yours faithfully|mit freundlichen grüßen|cordialement),?",
     re.IGNORECASE,
 )
-_SPEECH = re.compile(r"[!?]$|\b(?:I|is|was|my|you|it|not|please|ps)\b", re.IGNORECASE)
+_SENTENCE = re.compile(r"[!?]$|\b(?:I|is|was|my|you|it|not|please|ps)\b", re.IGNORECASE)
 _SIGNATURE_LINES, _SIGNATURE_CHARS = 8, 80
 
 
@@ -44,29 +44,32 @@ class _Line(NamedTuple):
     text: str
 
 
-def line_breaks(text: str) -> str:
-    """HTML's line breaks as real ones."""
+def replace_html_breaks(text: str) -> str:
+    """Replace HTML line breaks with newlines."""
     return _LINE_BREAK.sub("\n", text)
 
 
-def clutter(text: str) -> tuple[Span, ...]:
-    """The ranges to keep from the model, in order and apart."""
-    tags, quoted = _markup(text)
-    lines = _lines(text, tags, quoted)
+def find_clutter(text: str) -> tuple[Span, ...]:
+    """The ranges that no model should read. They are sorted and do not overlap."""
+    tags, quoted = _find_markup(text)
+    lines = _visible_lines(text, tags, quoted)
     end = next((i for i in range(len(lines)) if _starts_old_mail(lines, i)), len(lines))
-    own = [
+    own_lines = [
         line
         for line in lines[:end]
         if not any(rule.match(line.text) for rule in (_QUOTE, _WROTE))
         and not _BOILERPLATE.fullmatch(line.text)
     ]
-    kept = {line.span for line in own[: _signature_start(own)]}
-    # Where someone only passes a mail on, that mail is what they have to say.
-    dropped = [line.span for line in lines if line.span not in kept] if kept else []
-    return _merged(text, [*(span for span, _ in tags), *(quoted if kept else []), *dropped])
+    kept = {line.span for line in own_lines[: _signature_start(own_lines)]}
+    spans = [span for span, _ in tags]
+    # If nothing is kept, the message only forwards a mail, and the model should read that mail.
+    if kept:
+        spans += quoted
+        spans += [line.span for line in lines if line.span not in kept]
+    return _merged(text, spans)
 
 
-def _markup(text: str) -> tuple[list[tuple[Span, bool]], list[Span]]:
+def _find_markup(text: str) -> tuple[list[tuple[Span, bool]], list[Span]]:
     """Each tag, with whether it breaks the line; and the ranges that HTML marks as quoted."""
     tags: list[tuple[Span, bool]] = []
     quoted: list[Span] = []
@@ -82,18 +85,23 @@ def _markup(text: str) -> tuple[list[tuple[Span, bool]], list[Span]]:
         if (tag["block"] or "").lower() == "blockquote":
             quote_start = quote_start if depth else start
             depth = max(depth + (-1 if tag["closing"] else 1), 0)
-            quoted += [] if depth else [Span(quote_start, tag.end())]
-    return tags, quoted + ([Span(quote_start, len(text))] if depth else [])
+            if not depth:
+                quoted.append(Span(quote_start, tag.end()))
+    if depth:
+        quoted.append(Span(quote_start, len(text)))
+    return tags, quoted
 
 
-def _lines(text: str, tags: Sequence[tuple[Span, bool]], quoted: Sequence[Span]) -> list[_Line]:
-    """The lines as a reader sees them. Quoted HTML looks as quoted plain text does."""
-    seen = list(text)
+def _visible_lines(
+    text: str, tags: Sequence[tuple[Span, bool]], quoted: Sequence[Span]
+) -> list[_Line]:
+    """The lines as a person sees them. Quoted HTML is replaced with `>` marks of equal length."""
+    visible = list(text)
     for (start, end), breaks in tags:
-        seen[start:end] = ("\n" if breaks else " ") * (end - start)
+        visible[start:end] = ("\n" if breaks else " ") * (end - start)
     for start, end in _merged(text, list(quoted)):
-        seen[start:end] = "\n" + ">" * (end - start - 2) + "\n"
-    found = (line for line in re.finditer(r"[^\n]+", "".join(seen)) if line[0].strip())
+        visible[start:end] = "\n" + ">" * (end - start - 2) + "\n"
+    found = (line for line in re.finditer(r"[^\n]+", "".join(visible)) if line[0].strip())
     return [
         _Line(Span(*line.span()), " ".join(line[0].replace("&nbsp;", " ").split()))
         for line in found
@@ -101,9 +109,9 @@ def _lines(text: str, tags: Sequence[tuple[Span, bool]], quoted: Sequence[Span])
 
 
 def _starts_old_mail(lines: Sequence[_Line], index: int) -> bool:
-    """Whether all from this line on is an earlier mail, or a signature after its dashes."""
+    """Whether an earlier mail, or a signature after `--`, runs from this line to the end."""
     line, following = ([line.text for line in lines[index : index + 2]] + [""])[:2]
-    # Before lines that are marked as quoted, there may yet be an answer below them.
+    # If the old mail is marked with `>`, the writer's answer can still follow below it.
     wrapped = f"{line} {following}"
     introduces = _WROTE.fullmatch(line) or (following.endswith(":") and _WROTE.fullmatch(wrapped))
     return bool(
@@ -114,12 +122,12 @@ def _starts_old_mail(lines: Sequence[_Line], index: int) -> bool:
 
 
 def _signature_start(lines: Sequence[_Line]) -> int:
-    """A sign-off, followed by a few short lines that are no sentences, starts a signature."""
+    """A signature is a sign-off followed by a few short lines that are not sentences."""
     for index in range(len(lines) - 1, max(len(lines) - _SIGNATURE_LINES - 2, 0), -1):
         text = lines[index].text
         if _SIGN_OFF.fullmatch(text) and (lines[index + 1 :] or text.endswith(",")):
             return index
-        if len(text) > _SIGNATURE_CHARS or _SPEECH.search(text):
+        if len(text) > _SIGNATURE_CHARS or _SENTENCE.search(text):
             break
     return len(lines)
 

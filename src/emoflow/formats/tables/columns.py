@@ -1,4 +1,4 @@
-"""Which column of a table holds what."""
+"""Find the purpose of each column of a table: the text, the speaker, the time and so on."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -8,15 +8,19 @@ from emoflow.core.errors import InputError, short_list, short_repr
 from emoflow.formats.document import NoConversationError
 from emoflow.formats.options import ReadOptions
 
-THREADS = "thread transcript chattranscript conversation history comments messages chat dialogue"
+# Names of a column that can hold a whole thread in one cell.
+THREAD_COLUMNS = (
+    "thread transcript chattranscript conversation history comments messages chat dialogue"
+)
 # A row with such a column is a whole ticket or review, not one message among others.
-WHOLE_TEXTS = f"{THREADS} description ticketdescription review complaint feedback"
+WHOLE_TEXT_COLUMNS = f"{THREAD_COLUMNS} description ticketdescription review complaint feedback"
 
-# Likeliest first, as `key` spells them. An earlier entry chooses its column before a later one.
-_USUAL = {
+# The known names for each purpose, as `column_key` spells them, with the most likely first. If a
+# name fits two purposes, the earlier purpose gets the column.
+_KNOWN_NAMES = {
     "text": "text utterance message messagetext messagebody commentbody commenttext comment"
     " plainbody bodytext body textbody content contents fulltext htmlbody msg tweet sentence"
-    f" dialog nachricht mensaje texto texte {WHOLE_TEXTS}",
+    f" dialog nachricht mensaje texto texte {WHOLE_TEXT_COLUMNS}",
     "conversation": "conversationid dialogueid dialogid ticketid threadid chatid sessionid callid"
     " caseid convid interactionid ticketnumber casenumber issuekey conversation ticket thread"
     " dialogue session case",
@@ -38,7 +42,7 @@ _USUAL = {
     "emotion": "emotion",
     "opening": "description ticketdescription",
 }
-_ALL_USUAL = frozenset(" ".join(_USUAL.values()).split())
+_ALL_KNOWN_NAMES = frozenset(" ".join(_KNOWN_NAMES.values()).split())
 
 
 @dataclass(frozen=True)
@@ -60,9 +64,9 @@ class Columns:
     """A ticket's first message, where `text` holds the thread that follows it."""
 
     def describe(self) -> str:
-        shown_ones = ("text", "speaker", "conversation", "time", "role", "reply")
+        shown = ("text", "speaker", "conversation", "time", "role", "reply")
         return ", ".join(
-            f"{job} in {short_repr(c)}" for job in shown_ones if (c := getattr(self, job))
+            f"{purpose} in {short_repr(c)}" for purpose in shown if (c := getattr(self, purpose))
         )
 
 
@@ -71,24 +75,26 @@ def column_key(name: object) -> str:
     return "".join(filter(str.isalnum, str(name).casefold()))
 
 
-def usual_column(jobs: str, names: Iterable[str]) -> str | None:
-    """The likeliest of `names` for the first of the space-separated jobs that has one."""
+def known_column(purposes: str, names: Iterable[str]) -> str | None:
+    """The best match among `names`, for the first of the space-separated purposes with one."""
     keys = {column_key(name): name for name in names}
-    usual = (name for job in jobs.split() for name in _USUAL[job].split())
-    return next((keys[name] for name in usual if name in keys), None)
+    known = (name for purpose in purposes.split() for name in _KNOWN_NAMES[purpose].split())
+    return next((keys[name] for name in known if name in keys), None)
 
 
-def _named(options: ReadOptions) -> dict[str, str]:
-    jobs = ("text", "conversation", "speaker", "role", "time")
-    return {job: name for job in jobs if (name := getattr(options, f"{job}_column"))}
+def _named_by_user(options: ReadOptions) -> dict[str, str]:
+    purposes = ("text", "conversation", "speaker", "role", "time")
+    return {
+        purpose: name for purpose in purposes if (name := getattr(options, f"{purpose}_column"))
+    }
 
 
 def header_score(cells: Iterable[object], options: ReadOptions) -> int:
-    """How many of the cells name a known column; 0 unless one names the text."""
+    """How many cells are known column names. 0 if none of them names the text column."""
     keys = {column_key(cell) for cell in cells if isinstance(cell, str) and ": " not in cell[:80]}
-    named = {job: column_key(name) for job, name in _named(options).items()}
-    texts = [named["text"]] if "text" in named else _USUAL["text"].split()
-    return len(keys & (_ALL_USUAL | set(named.values()))) if keys.intersection(texts) else 0
+    named = {purpose: column_key(name) for purpose, name in _named_by_user(options).items()}
+    texts = [named["text"]] if "text" in named else _KNOWN_NAMES["text"].split()
+    return len(keys & (_ALL_KNOWN_NAMES | set(named.values()))) if keys.intersection(texts) else 0
 
 
 def unique_names(cells: Sequence[object]) -> list[str]:
@@ -103,27 +109,26 @@ def unique_names(cells: Sequence[object]) -> list[str]:
 
 
 def find_columns(names: Sequence[str], options: ReadOptions) -> Columns:
-    free = {column_key(name): name for name in reversed(names)}
+    unused = {column_key(name): name for name in reversed(names)}
     chosen = {}
-    for job, wanted in _named(options).items():
-        column = (
-            wanted
-            if wanted in names
-            else next((n for n in names if column_key(n) == column_key(wanted)), None)
-        )
+    for purpose, wanted in _named_by_user(options).items():
+        similar = (name for name in names if column_key(name) == column_key(wanted))
+        column = wanted if wanted in names else next(similar, None)
         if column is None:
             raise InputError(
                 f"no column is named {short_repr(wanted)};"
-                f" give --{job}-column one of {_listed(names)}"
+                f" give --{purpose}-column one of {_listed(names)}"
             )
-        chosen[job] = column
-        free.pop(column_key(column), None)
-    for job, usual in _USUAL.items():
-        if job not in chosen and (found := next((k for k in usual.split() if k in free), None)):
-            chosen[job] = free.pop(found)
+        chosen[purpose] = column
+        unused.pop(column_key(column), None)
+    for purpose, known in _KNOWN_NAMES.items():
+        if purpose not in chosen and (
+            found := next((k for k in known.split() if k in unused), None)
+        ):
+            chosen[purpose] = unused.pop(found)
     if "text" not in chosen:
-        raise no_text_column(names)
-    if options.text_column or column_key(chosen["text"]) not in THREADS.split():
+        raise _no_text_column(names)
+    if options.text_column or column_key(chosen["text"]) not in THREAD_COLUMNS.split():
         chosen.pop("opening", None)
     if options.text_column is None and f"{chosen['text']} (2)" in names:
         raise InputError(
@@ -133,11 +138,11 @@ def find_columns(names: Sequence[str], options: ReadOptions) -> Columns:
     return Columns(**chosen)
 
 
-def no_text_column(names: Sequence[str]) -> InputError:
+def _no_text_column(names: Sequence[str]) -> InputError:
     return NoConversationError(
         f"no column is known to hold the text; give --text-column one of {_listed(names)}"
     )
 
 
 def _listed(names: Sequence[str]) -> str:
-    return short_list([short_repr(name, 24) for name in names], most=20)
+    return short_list([short_repr(name, 24) for name in names], max_items=20)

@@ -1,4 +1,4 @@
-"""CSV and its kin, with commas, semicolons, tabs or bars. MELD is one."""
+"""CSV files with commas, semicolons, tabs or bars as the separator. This includes MELD."""
 
 import csv
 import io
@@ -10,63 +10,66 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
 from emoflow.formats.document import Document
 from emoflow.formats.meetings import names
-from emoflow.formats.tables.columns import THREADS, column_key
+from emoflow.formats.tables.columns import THREAD_COLUMNS, column_key
 from emoflow.formats.tables.grid import FIRST_ROWS, Grid, find_header, read_grid
 
 _SEPARATORS = ",;\t|"
 _FIRST_CHARS = 2**17
-_LONGEST_NAME_WORDS = 5
+_MAX_COLUMN_NAME_WORDS = 5
 
 
 def recognises(document: Document) -> bool:
     if document.is_json:
         return False
-    _, sample = _separator(document)
-    known, index = find_header(sample, document.options)
-    if known > 1 or (known and document.options.text_column):
+    _, sample = _find_separator(document)
+    known_columns, index = find_header(sample, document.options)
+    if known_columns > 1 or (known_columns and document.options.text_column):
         return True
     header, *body = [cells for _, cells in sample[index:]] or [[]]
     if len(header) == 1:
-        # One column, unless its name is only the title of a transcript.
-        is_title = column_key(header[0]) in THREADS.split() or any(
-            names.label(c[0]) for c in body[:1]
+        # A table with one column, unless the header is really the title of a transcript.
+        is_title = column_key(header[0]) in THREAD_COLUMNS.split() or any(
+            names.speaker_label(c[0]) for c in body[:1]
         )
-        return bool(known) and index == 0 and not is_title
-    # Even rows under short names are a table, though its columns may yet have to be named.
-    are_names = all(len(c.split()) <= _LONGEST_NAME_WORDS and ":" not in c for c in header)
+        return bool(known_columns) and index == 0 and not is_title
+    # Rows of equal width under short names are a table, even if no column name is known.
+    are_names = all(len(c.split()) <= _MAX_COLUMN_NAME_WORDS and ":" not in c for c in header)
     return are_names and bool(body) and all(len(cells) == len(header) for cells in body[:5])
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    return read_texts([document.text], document)
+    return read_chunks([document.text], document)
 
 
-def read_texts(texts: Iterable[str], head: Document) -> Iterator[Conversation]:
-    """From a file's text in runs of whole lines, of which `head` has the first."""
-    separator, _ = _separator(head)
-    yield from read_grid(_rows(texts, separator, head), head, ragged=False)
+def read_chunks(chunks: Iterable[str], head: Document) -> Iterator[Conversation]:
+    """Read a file's text in chunks of whole lines. `head` holds the first chunk."""
+    separator, _ = _find_separator(head)
+    yield from read_grid(_parse_rows(chunks, separator, head), head, ragged=False)
 
 
-def _separator(document: Document) -> tuple[str, Grid]:
-    """The one that gives the best header, and the first rows under it."""
+def _find_separator(document: Document) -> tuple[str, Grid]:
+    """The separator that gives the best header, and the first rows as it splits them."""
     start = document.text[:_FIRST_CHARS]
-    samples = {s: list(islice(_rows([start], s), FIRST_ROWS)) for s in _SEPARATORS}
+    samples = {s: list(islice(_parse_rows([start], s), FIRST_ROWS)) for s in _SEPARATORS}
 
-    def merit(separator: str) -> tuple[int, int]:
-        known, index = find_header(samples[separator], document.options)
+    def score(separator: str) -> tuple[int, int]:
+        known_columns, index = find_header(samples[separator], document.options)
         widths = [len(cells) for _, cells in samples[separator][index:]]
-        return known, widths.count(widths[0]) if widths and widths[0] > 1 else 0
+        return known_columns, widths.count(widths[0]) if widths and widths[0] > 1 else 0
 
-    best = max(_SEPARATORS, key=merit)
+    best = max(_SEPARATORS, key=score)
     return best, samples[best]
 
 
-def _rows(
-    texts: Iterable[str], separator: str, checked: Document | None = None
+def _parse_rows(
+    chunks: Iterable[str], separator: str, checked: Document | None = None
 ) -> Iterator[tuple[int, list[str]]]:
-    """Quotes that are out of place are a fault of the document `checked`, where one is given."""
+    """The rows that are not empty, each with its line number.
+
+    If `checked` is given, quotes are checked strictly, and a bad row is reported to that document.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
-    lines = (line for text in texts for line in io.StringIO(text))
+    lines = (line for text in chunks for line in io.StringIO(text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=bool(checked))
     while True:
         line = reader.line_num + 1
@@ -75,14 +78,14 @@ def _rows(
         except StopIteration:
             return
         except csv.Error as error:
-            reach = f", and runs on to line {reader.line_num}" * (reader.line_num > line)
+            extent = f", and runs on to line {reader.line_num}" if reader.line_num > line else ""
             fault = InputError(
-                f"line {line}: a quote is not closed properly ({error}){reach};"
+                f"line {line}: a quote is not closed properly ({error}){extent};"
                 ' write a " in quoted text as ""'
             )
             if checked is None:
                 raise fault from None
-            checked.refuse(fault)
+            checked.report_bad_record(fault)
             continue
         if any(map(str.strip, cells)):
             yield line, cells

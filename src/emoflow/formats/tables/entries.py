@@ -6,12 +6,7 @@ from typing import Any, NamedTuple
 from emoflow.core.emotions import find_label
 from emoflow.core.errors import InputError, short_repr
 from emoflow.formats import times
-from emoflow.formats.messages import (
-    AGENT,
-    CUSTOMER,
-    Message,
-    role_of,
-)
+from emoflow.formats.messages import AGENT, CUSTOMER, Message, role_of
 from emoflow.formats.tables.cells import as_name, as_text
 from emoflow.formats.tables.columns import Columns, column_key
 
@@ -20,10 +15,12 @@ Row = tuple[str, Mapping[str, Any]]
 
 _YES, _NO = ("true", "yes", "y", "1", "wahr"), ("false", "no", "n", "0", "falsch")
 # The role that "yes" means in a column of that name.
-_FLAGS = {"inbound": CUSTOMER, "incoming": CUSTOMER, "iscustomer": CUSTOMER, "isagent": AGENT}
+_ROLE_IF_YES = {"inbound": CUSTOMER, "incoming": CUSTOMER, "iscustomer": CUSTOMER, "isagent": AGENT}
 
 
 class Entry(NamedTuple):
+    """A row's message, and the cells that it was made from."""
+
     message: Message
     cells: Mapping[str, Any]
 
@@ -43,16 +40,18 @@ def to_entry(row: Row, columns: Columns) -> Entry:
         return as_text(value)
 
     role = cell(columns.role)
-    flag = _FLAGS.get(column_key(columns.role))
-    if flag and role.lower() in _YES + _NO:
-        role = flag if role.lower() in _YES else {AGENT: CUSTOMER, CUSTOMER: AGENT}[flag]
+    role_if_yes = _ROLE_IF_YES.get(column_key(columns.role))
+    if role_if_yes and role.lower() in _YES + _NO:
+        role = (
+            role_if_yes if role.lower() in _YES else {AGENT: CUSTOMER, CUSTOMER: AGENT}[role_if_yes]
+        )
     used = (columns.text, columns.speaker, columns.conversation, columns.role)
     message = Message(
         cell(columns.speaker) if columns.speaker else role,
         # A ticket that nobody has answered yet has only its description.
         cell(columns.text) or as_text(cells.get(columns.opening or "")),
-        start_s=times.seconds(cell(columns.start)),
-        end_s=times.seconds(cell(columns.end)),
+        start_s=times.parse_offset_seconds(cell(columns.start)),
+        end_s=times.parse_offset_seconds(cell(columns.end)),
         role=role_of(role),
         emotion=find_label(cell(columns.emotion)),
         meta={name: value for name, value in cells.items() if name not in used and as_text(value)},

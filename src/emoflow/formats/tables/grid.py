@@ -1,5 +1,6 @@
 """A sheet of cells: find its header among the title rows, and read the rows below it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -8,7 +9,6 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
 from emoflow.formats.document import Document
 from emoflow.formats.options import ReadOptions
-from emoflow.formats.tables import jira
 from emoflow.formats.tables.cells import as_text
 from emoflow.formats.tables.columns import find_columns, header_score, unique_names
 from emoflow.formats.tables.entries import Row
@@ -17,12 +17,19 @@ from emoflow.formats.tables.rows import read_rows
 
 FIRST_ROWS = 30
 
+_JIRA_NAMES = frozenset({"Issue key", "Summary", "Comment"})
+_JIRA_COLUMN = re.compile(r"Comment(?: \(\d+\))?")
+_JIRA_COMMENT = re.compile(
+    r"(?P<created>\d[^;\n]{5,30});(?P<author>[^;\n]*);(?P<text>.*)", re.DOTALL
+)
+_COMMENTS = "comments"
+
 Grid = Sequence[tuple[int, Sequence[Any]]]
 """Rows that are not empty, each with its number."""
 
 
 def find_header(grid: Grid, options: ReadOptions) -> tuple[int, int]:
-    """How many known columns the likeliest header names, and its index in `grid`."""
+    """Find the most likely header. Returns how many known columns it has, and its index."""
     scores = [header_score(cells, options) for _, cells in grid[:FIRST_ROWS]]
     if any(scores):
         return max(scores), scores.index(max(scores))
@@ -33,7 +40,7 @@ def find_header(grid: Grid, options: ReadOptions) -> tuple[int, int]:
 def read_grid(
     grid: Iterable[tuple[int, Sequence[Any]]], document: Document, *, ragged: bool
 ) -> Iterator[Conversation]:
-    """`ragged` allows cells past the header's end, which in a CSV mean a missing quote."""
+    """`ragged` allows rows that are longer than the header. In a CSV they mean a missing quote."""
     rest = iter(grid)
     first = list(islice(rest, None if ragged else FIRST_ROWS))
     if not first:
@@ -42,7 +49,7 @@ def read_grid(
     header = list(first[index][1])
     width = max(len(cells) for _, cells in first[index:]) if ragged else len(header)
     names = unique_names(header + [None] * (width - len(header)))
-    is_jira = jira.is_export(names) and not document.options.text_column
+    is_jira = _JIRA_NAMES.issubset(names) and not document.options.text_column
     columns = None if is_jira else find_columns(names, document.options)
     for number, _ in first[:index]:
         document.leave_out("rows above the header", number)
@@ -51,10 +58,10 @@ def read_grid(
         for number, cells in chain(first[index + 1 :], rest):
             if any(map(as_text, cells[width:])):
                 fault = InputError(
-                    f"line {number}: it has {len(cells)} cells and the header {width};"
+                    f"line {number}: it has {len(cells)} cells and the header has {width};"
                     " put quotes around text that holds the separator"
                 )
-                document.refuse(fault)
+                document.report_bad_record(fault)
             elif list(cells) == header:
                 document.leave_out("repeats of the header", number)
             else:
@@ -64,5 +71,17 @@ def read_grid(
                 )
 
     if columns is None:
-        return read_nested(list(map(jira.nested, rows())), jira.COMMENTS, document)
+        return read_nested(list(map(_with_jira_comments, rows())), _COMMENTS, document)
     return read_rows(rows(), columns, document)
+
+
+def _with_jira_comments(row: Row) -> Row:
+    """Jira has one `Comment` column for each `time;author;text`. Collect them into a list."""
+    place, cells = row
+    texts = [as_text(value) for name, value in cells.items() if _JIRA_COLUMN.fullmatch(name)]
+    comments = [
+        parts.groupdict() if (parts := _JIRA_COMMENT.match(text)) else {"text": text}
+        for text in filter(None, texts)
+    ]
+    others = {name: value for name, value in cells.items() if not _JIRA_COLUMN.fullmatch(name)}
+    return place, others | {_COMMENTS: comments}

@@ -1,54 +1,57 @@
-"""Which of a table's rows belong to one conversation."""
+"""Decide which rows of a table belong to the same conversation."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from emoflow.core.errors import short_repr
+from emoflow.core.errors import InputError, short_repr
 from emoflow.formats.document import Document
-from emoflow.formats.tables.columns import WHOLE_TEXTS, Columns, column_key
+from emoflow.formats.tables.columns import WHOLE_TEXT_COLUMNS, Columns, column_key
 from emoflow.formats.tables.entries import Entry, Row, to_entry
-from emoflow.formats.tables.replies import thread_positions
 from emoflow.scratch import DiskCounter, DiskList
 
+_NO_PARENT = ("", "0", "-1", "-", "none", "null", "nan", "n/a", "na")
 
-def grouped(
+
+def group_rows(
     rows: Iterable[Row], columns: Columns, document: Document
 ) -> tuple[DiskList[tuple[str | None, Row]], bool]:
-    """Each row with its conversation's id, if any, and whether some conversation has several."""
-    shelf: DiskList[tuple[str | None, Row]] = DiskList()
+    """The rows in groups, each with its conversation's id, and whether any group has several."""
+    stored_rows: DiskList[tuple[str | None, Row]] = DiskList()
     seen, has_long_group = DiskCounter(), False
-    for name, id, row in _assigned(rows, replace(columns, opening=None), document):
-        number, size = seen.add(name)
+    for key, id, row in _assign_groups(rows, replace(columns, opening=None), document):
+        number, size = seen.add(key)
         has_long_group |= size > 1
-        shelf.append((id, row), number)
-    return shelf, has_long_group
+        stored_rows.append((id, row), number)
+    return stored_rows, has_long_group
 
 
-def _assigned(
+def _assign_groups(
     rows: Iterable[Row], columns: Columns, document: Document
 ) -> Iterator[tuple[str, str | None, Row]]:
-    """Each row with a name for its group and its conversation's id."""
-
-    entries = _entries(rows, columns, document)
+    """Each row as (its group's key, its conversation's id, the row)."""
+    entries = _valid_entries(rows, columns, document)
     if columns.conversation:
-        id, filled = "", 0
+        id, without_id = "", 0
         for entry, row in entries:
             # Merged cells leave the id on a conversation's first row only.
-            filled += bool(entry.message.text) and not entry.cell(columns.conversation)
+            if entry.message.text and not entry.cell(columns.conversation):
+                without_id += 1
             id = entry.cell(columns.conversation) or id
             yield id, id, row
-        if filled:
-            document.warn(
-                f"rows with no {short_repr(columns.conversation)}, put with the row above: {filled}"
-            )
+        if without_id:
+            column = short_repr(columns.conversation)
+            document.warn(f"rows with no {column}, put with the row above: {without_id}")
     elif columns.reply and columns.id:
-        links, waiting = [], DiskList[Row]()
+        links, stored_rows = [], DiskList[Row]()
         for entry, row in entries:
             links.append((row[0], entry.cell(columns.id), entry.cell(columns.reply)))
-            waiting.append(row)
-        for index, (id, _) in sorted(enumerate(thread_positions(links)), key=lambda p: p[1][1]):
-            yield id, id, waiting[index]
-    elif column_key(columns.text) in WHOLE_TEXTS.split() or not (
+            stored_rows.append(row)
+        positions = _thread_positions(links)
+        depths = [depth for _, depth in positions]
+        for index in sorted(range(len(positions)), key=depths.__getitem__):
+            id, _ = positions[index]
+            yield id, id, stored_rows[index]
+    elif column_key(columns.text) in WHOLE_TEXT_COLUMNS.split() or not (
         columns.speaker or columns.role or columns.start or columns.turn
     ):
         document.findings.append("each row its own conversation (see --conversation-column)")
@@ -59,9 +62,43 @@ def _assigned(
         yield from (("", None, row) for _, row in entries)
 
 
-def _entries(
+def _valid_entries(
     rows: Iterable[Row], columns: Columns, document: Document
 ) -> Iterator[tuple[Entry, Row]]:
     for row in rows:
         with document.skip_bad_record():
             yield to_entry(row, columns), row
+
+
+def _thread_positions(links: Sequence[tuple[str, str, str]]) -> list[tuple[str, int]]:
+    """The thread's id and the depth in it of each (place, id, parent id).
+
+    Replies to the same missing message form one thread, which has the id of the first reply.
+    """
+    parents: dict[str, str] = {}
+    ids = [id.removesuffix(".0") or place for place, id, _ in links]
+    for id, (place, _, parent) in zip(ids, links, strict=True):
+        if id in parents:
+            raise InputError(
+                f"{place}: the id {short_repr(id)} is on an earlier row too, so replies cannot be"
+                " followed; make ids unique, or pass --conversation-column"
+            )
+        # pandas saves a column of ids as decimals if it has empty cells.
+        parents[id] = parent.removesuffix(".0")
+    positions: dict[str, tuple[str, int]] = {}
+    for id in ids:
+        # Follow parents until a message that already has a thread, the top, or a loop.
+        path: dict[str, None] = {}
+        ancestor = id
+        while ancestor in parents and ancestor not in positions and ancestor not in path:
+            path[ancestor] = None
+            ancestor = parents[ancestor]
+        if not path:
+            continue
+        start = (next(reversed(path)), -1)
+        if ancestor not in parents and ancestor.lower() not in _NO_PARENT:
+            positions.setdefault(ancestor, start)
+        thread, depth = positions.get(ancestor, start)
+        for steps, member in enumerate(reversed(path), 1):
+            positions[member] = (thread, depth + steps)
+    return [positions[id] for id in ids]

@@ -9,7 +9,7 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
 from emoflow.core.fields import expect
 from emoflow.formats.document import Document
-from emoflow.formats.tables.cells import plain
+from emoflow.formats.tables.cells import to_json_value
 from emoflow.formats.tables.columns import column_key, find_columns, header_score
 from emoflow.formats.tables.entries import Row
 from emoflow.formats.tables.nested import list_column, read_nested
@@ -37,33 +37,32 @@ def read(document: Document) -> Iterator[Conversation]:
 
 
 def read_parts(parts: Iterable[Document], head: Document) -> Iterator[Conversation]:
-    """From a file with a row a line."""
+    """Read JSON Lines with one row on each line."""
     rows: DiskList[Row] = DiskList()
     for part in parts:
         with head.skip_bad_record():
-            for place, value in part.objects():
+            for place, value in part.json_items():
                 rows.append((place, expect(value, dict, place)))
     return _read(rows, head)
 
 
 def _read(rows: Sequence[Row], document: Document) -> Iterator[Conversation]:
-    column = list_column(rows)
-    own = (
-        {column_key(name) for _, row in rows for name in row if name != column} if column else set()
-    )
-    if column and column_key(document.options.text_column) not in own:
-        return read_nested(rows, column, document)
+    if column := list_column(rows):
+        # The nested messages are not read if the user named one of the rows' other columns.
+        others = {column_key(name) for _, row in rows for name in row if name != column}
+        if column_key(document.options.text_column) not in others:
+            return read_nested(rows, column, document)
     return read_objects(rows, document)
 
 
 def _objects(document: Document) -> Iterable[tuple[str, Any]]:
-    """The rows, also where an API wrapped them as `{"comments": [...]}`."""
-    if len(document.values) == 1 and isinstance(wrapper := document.values[0][1], dict):
+    """The rows, even if an API wrapped them in an object such as `{"comments": [...]}`."""
+    if len(document.json_values) == 1 and isinstance(wrapper := document.json_values[0][1], dict):
         for name in _WRAPPERS:
-            # With a description, this is one ticket and no wrapper.
+            # An object with a description is a single ticket, not a wrapper.
             if isinstance(rows := wrapper.get(name), list) and "description" not in wrapper:
                 return ((f"item {number}", row) for number, row in enumerate(rows, 1))
-    return document.objects()
+    return document.json_items()
 
 
 def read_objects(rows: Sequence[Row], document: Document) -> Iterator[Conversation]:
@@ -72,7 +71,7 @@ def read_objects(rows: Sequence[Row], document: Document) -> Iterator[Conversati
 
 
 def as_document(rows: Any, like: Document) -> Document:
-    """Python's rows as the JSON they would be in a file, with the name and notes of `like`."""
+    """Convert Python rows to a JSON document, with the name, options and counts of `like`."""
     if hasattr(rows, "to_dicts"):  # Polars
         rows = rows.to_dicts()
     elif hasattr(rows, "to_pylist"):  # Arrow
@@ -81,4 +80,4 @@ def as_document(rows: Any, like: Document) -> Document:
         rows = (rows.reset_index() if any(rows.index.names) else rows).to_dict("records")
     if isinstance(rows, Mapping | bytes) or not isinstance(rows, Iterable):
         raise InputError("give a path, a data frame, or an iterable with one dict for each row")
-    return replace(like, data=json.dumps([plain(row) for row in rows]).encode())
+    return replace(like, data=json.dumps([to_json_value(row) for row in rows]).encode())

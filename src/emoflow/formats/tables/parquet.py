@@ -35,7 +35,7 @@ def read(document: Document) -> Iterator[Conversation]:
     size, rows = pickle.loads(decoded.stdout)
     limits.check_limit(size, limits.FILE_BYTES, "bytes when unpacked")
     inner = json_rows.as_document(rows, document)
-    # Published chat logs come as Parquet too, with a conversation's turns in one cell.
+    # Chatbot logs are also published as Parquet, with all turns of a conversation in one cell.
     reader = next((log for log in (openai, sharegpt) if log.recognises(inner)), json_rows)
     conversations: Iterator[Conversation] = reader.read(inner)
     return conversations

@@ -53,7 +53,7 @@ def _restored(array: Array, saved: DataType) -> Array:
 def _values(array: Array) -> list[Any]:
     kind, values = array.type, array.to_pylist()
     has_uuids = "FixedSizeBinary(16)" in repr(kind)
-    return [_with_uuids(value, kind) for value in values] if has_uuids else values
+    return [_with_uuids(value, kind) for value in values] if has_uuids else list(values)
 
 
 def _with_uuids(value: Any, kind: DataType) -> Any:

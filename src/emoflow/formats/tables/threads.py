@@ -1,4 +1,4 @@
-"""Tables with one row a ticket, whose text may be the ticket's whole thread."""
+"""Tables with one row for each ticket. A cell can hold the ticket's whole thread."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,8 +11,8 @@ from emoflow.formats.document import Document, numbered_lines
 from emoflow.formats.meetings import otter, transcript, turns
 from emoflow.formats.messages import AGENT, CUSTOMER, Message, role_of, to_conversation
 from emoflow.formats.tables.cells import as_text
-from emoflow.formats.tables.clutter import clutter, line_breaks
-from emoflow.formats.tables.columns import THREADS, Columns, column_key
+from emoflow.formats.tables.clutter import find_clutter, replace_html_breaks
+from emoflow.formats.tables.columns import THREAD_COLUMNS, Columns, column_key
 from emoflow.scratch import DiskList
 
 
@@ -22,73 +22,80 @@ def read_tickets(
     columns: Columns,
     document: Document,
 ) -> Iterator[Conversation]:
-    """`texts` are the tickets' own. From all of them it is decided whether cells hold threads."""
+    """`texts` has every ticket's text. They are used to decide whether cells hold threads."""
 
     def threads() -> Iterator[list[turns.Turn]]:
-        return (_turns(text, document) for text in texts)
+        return (_split_turns(text, document) for text in texts)
 
-    has_threads = any(
-        threads() if column_key(columns.text) in THREADS.split() else map(_is_dialogue, threads())
-    )
+    if column_key(columns.text) in THREAD_COLUMNS.split():
+        has_threads = any(threads())
+    else:
+        has_threads = any(map(_is_dialogue, threads()))
     if has_threads:
         document.findings.append("a thread in each cell")
     stamps = (turn.stamp for thread in threads() for turn in thread if turn.stamp)
     order = times.date_order(stamps if has_threads else (), document.options.date_order)
     for id, ticket in tickets:
         with document.skip_bad_record():
-            thread = _turns(ticket.text, document) if has_threads else []
-            messages, meta = _messages(ticket, thread, order, columns, document)
+            thread = _split_turns(ticket.text, document) if has_threads else []
+            messages, meta = _ticket_messages(ticket, thread, order, columns, document)
             with error_context(ticket.place or "a row"):
                 yield from to_conversation(messages, id, meta)
 
 
-def _messages(
+def _ticket_messages(
     ticket: Message, thread: list[turns.Turn], order: str, columns: Columns, document: Document
 ) -> tuple[list[Message], dict[str, Any]]:
     """A row's other columns describe the ticket, so they become the conversation's `meta`."""
     meta = ticket.meta
     opening = as_text(meta.get(columns.opening or ""))
-    messages = [] if opening == ticket.text else turns.messages(thread, document, order)
+    messages = [] if opening == ticket.text else turns.to_messages(thread, document, order)
     if messages:
         # Some helpdesks put the newest comment first.
         first, last = messages[0].sent, messages[-1].sent
-        if first and last and times.comparable(first) > times.comparable(last):
+        if first and last and times.with_time_zone(first) > times.with_time_zone(last):
             messages.reverse()
-        meta |= {columns.speaker: ticket.speaker} if columns.speaker and ticket.speaker else {}
-        meta |= {columns.time: ticket.sent.isoformat()} if columns.time and ticket.sent else {}
+        if columns.speaker and ticket.speaker:
+            meta[columns.speaker] = ticket.speaker
+        if columns.time and ticket.sent:
+            meta[columns.time] = ticket.sent.isoformat()
     if not messages:
-        # Beside a description, the row's speaker and time are those of the description.
+        # If the row has a description, its speaker and time belong to that, not to the reply.
         is_reply = opening not in ticket.text
         messages = [Message(None, ticket.text) if is_reply else replace(ticket, meta={})]
     if opening not in ticket.text:
         messages.insert(0, replace(ticket, text=opening, meta={}))
     for message in messages:
-        message.skip = clutter(message.text)
+        message.skip = find_clutter(message.text)
     return messages, meta
 
 
-def _turns(text: str, document: Document) -> list[turns.Turn]:
-    """The cell's turns. Lines that no speaker's name precedes are kept, from an unknown one."""
-    lines = list(numbered_lines(line_breaks(text)))
+def _split_turns(text: str, document: Document) -> list[turns.Turn]:
+    """Split a cell into turns. Lines before the first name become a turn with no speaker."""
+    lines = list(numbered_lines(replace_html_breaks(text)))
     reader = otter if otter.has_headers(lines) else transcript
-    notes = Document(document.name, b"")
-    found: list[turns.Turn] = reader.turns(lines, notes)
+    scratch_document = Document(document.name, b"")
+    found: list[turns.Turn] = reader.find_turns(lines, scratch_document)
     if not found:
         return []
-    # What a transcript leaves out as titles and sounds is, in a ticket, part of what was written.
-    spare = {line for places in notes.left_out.values() for line in places}
+    # The transcript reader drops titles and sounds. In a ticket they are real text, so put them
+    # back.
+    dropped_lines = {line for places in scratch_document.left_out.values() for line in places}
     opening = turns.Turn(1, None, None, [])
     starts = {turn.line: turn for turn in found}
     current = opening
     for number, line in lines:
         current = starts.get(number, current)
-        if number in spare:
+        if number in dropped_lines:
             current.lines.append(line)
     return [opening, *found] if opening.lines else found
 
 
 def _is_dialogue(thread: Sequence[turns.Turn]) -> bool:
-    """A form's `Order: 12` and `Colour: red` are no dialogue: nobody speaks twice or at a time."""
+    """Whether the turns are a dialogue, and not a form with fields such as `Order: 12`.
+
+    In a dialogue someone speaks twice, or every turn has a time, or a customer and an agent speak.
+    """
     speakers = [turn.speaker for turn in thread if turn.speaker]
     return len(speakers) > 1 and (
         len(set(speakers)) < len(speakers)

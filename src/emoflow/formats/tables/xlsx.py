@@ -9,7 +9,7 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.errors import error_context, short_repr
 from emoflow.formats import archives
 from emoflow.formats.document import Document
-from emoflow.formats.tables.cells import as_text, plain
+from emoflow.formats.tables.cells import as_text, to_json_value
 from emoflow.formats.tables.grid import Grid, find_header, read_grid
 
 
@@ -19,14 +19,14 @@ def recognises(document: Document) -> bool:
 
 def read(document: Document) -> Iterator[Conversation]:
     sheets = _sheets(document)
-    # With no header anywhere, the fullest sheet is read so that its error can list the columns.
+    # If no sheet has a known header, read the longest, so that the error can list its columns.
     chosen = [name for name, grid in sheets.items() if find_header(grid, document.options)[0]]
     chosen = chosen or sorted(sheets, key=lambda name: len(sheets[name]))[-1:]
     for name, grid in sheets.items():
         if name not in chosen:
             document.warn(f"left out the sheet {short_repr(name)}, which has no column of text")
             continue
-        source = f"{document.name}#{name}" if chosen[1:] else None
+        source = f"{document.name}#{name}" if len(chosen) > 1 else None
         with error_context(f"sheet {short_repr(name)}"):
             yield from (replace(c, source=source) for c in read_grid(grid, document, ragged=True))
 
@@ -40,9 +40,9 @@ def _sheets(document: Document) -> dict[str, Grid]:
         archives.has_part(document.data, archives.EXCEL_PART)
         book = openpyxl.load_workbook(io.BytesIO(document.data), read_only=True, data_only=True)
         for sheet in book.worksheets:
-            # Many programs record a sheet's size wrongly, and rows past it would be lost.
+            # Many programs save a wrong size for a sheet, and the rows beyond it would be lost.
             sheet.reset_dimensions()
             rows = enumerate(sheet.iter_rows(values_only=True), 1)
-            if grid := [(n, plain(cells)) for n, cells in rows if any(map(as_text, cells))]:
+            if grid := [(n, to_json_value(cells)) for n, cells in rows if any(map(as_text, cells))]:
                 sheets[sheet.title] = grid
     return sheets

@@ -1,4 +1,4 @@
-"""How a table writes its times. That is decided once, from all of its rows."""
+"""The format of a table's times. It is decided once, from all of the table's rows."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -11,47 +11,49 @@ from emoflow.formats.speech.fragments import from_milliseconds
 from emoflow.formats.tables.columns import Columns, column_key
 from emoflow.formats.tables.entries import Entry
 
-_SLOWEST_S_A_CHARACTER = 5
+_MAX_SECONDS_PER_CHARACTER = 5
 _TRIED_STAMPS = 50
 
 _Entries = Callable[[], Iterator[Entry]]
 
 
 @dataclass(frozen=True)
-class Clock:
+class TimeFormat:
     columns: Columns
     in_milliseconds: bool
     in_day_numbers: bool
     order: str | None = None
-    """None for a column with no date in it, such as one of counters, which stays in `meta`."""
+    """The date order. None if the time column has no dates: it then stays in `meta`."""
 
     @classmethod
-    def of(cls, entries: _Entries, columns: Columns, document: Document) -> "Clock":
+    def detect(cls, entries: _Entries, columns: Columns, document: Document) -> "TimeFormat":
         def dated() -> Iterator[Entry]:
-            every = entries() if columns.time else ()
-            return (entry for entry in every if _is_dated(entry, columns))
+            all_entries = entries() if columns.time else ()
+            return (entry for entry in all_entries if _is_dated(entry, columns))
 
-        clock = cls(
+        time_format = cls(
             columns,
             in_milliseconds=_in_milliseconds(entries, columns),
-            # Under a bare "time" such numbers may as well be seconds.
+            # In a column named only "time" or "ts", such numbers could also be seconds.
             in_day_numbers=column_key(columns.time) not in ("time", "ts")
             and all(times.from_day_number(entry.cell(columns.time)) for entry in dated()),
         )
-        if clock.in_milliseconds:
+        if time_format.in_milliseconds:
             document.findings.append("start and end in milliseconds")
-        first = list(map(clock._stamp, islice(dated(), _TRIED_STAMPS)))
-        if first and clock.in_day_numbers:
+        first_stamps = list(map(time_format._stamp, islice(dated(), _TRIED_STAMPS)))
+        if first_stamps and time_format.in_day_numbers:
             document.findings.append("dates as a spreadsheet's day numbers")
-        if any(times.parse_time(stamp, order) for stamp in first for order in ("dmy", "mdy")):
-            stamps = map(clock._stamp, dated())
-            return replace(clock, order=times.date_order(stamps, document.options.date_order))
-        if first:
+        if any(
+            times.parse_time(stamp, order) for stamp in first_stamps for order in ("dmy", "mdy")
+        ):
+            stamps = map(time_format._stamp, dated())
+            return replace(time_format, order=times.date_order(stamps, document.options.date_order))
+        if first_stamps:
             document.findings.append(f"no dates in {short_repr(columns.time)}")
-        return clock
+        return time_format
 
-    def set(self, entry: Entry) -> None:
-        """Give the entry's message its times."""
+    def apply(self, entry: Entry) -> None:
+        """Set the times of the entry's message."""
         message = entry.message
         if self.in_milliseconds:
             message.start_s = from_milliseconds(message.start_s)
@@ -66,7 +68,7 @@ class Clock:
         if self.in_day_numbers and (day := times.from_day_number(stamp)):
             stamp = day.isoformat()
         if self.columns.clock and column_key(self.columns.time) == "date":
-            # A spreadsheet's date comes with a midnight of its own.
+            # A spreadsheet's date cell includes the time 00:00:00.
             return f"{stamp.removesuffix('T00:00:00')} {entry.cell(self.columns.clock)}"
         return stamp
 
@@ -76,11 +78,16 @@ def _is_dated(entry: Entry, columns: Columns) -> bool:
 
 
 def _in_milliseconds(entries: _Entries, columns: Columns) -> bool:
-    """Whisper's tables count milliseconds and do not say so; the pace of the speech does."""
+    """Whether `start` and `end` are in milliseconds, as in Whisper's tables.
+
+    The table does not give the unit. Milliseconds are assumed if seconds would make the speech
+    impossibly slow.
+    """
     if (columns.start, columns.end, columns.text) != ("start", "end", "text"):
         return False
     messages = (entry.message for entry in entries())
-    spare = (
-        (m.end_s or 0) - (m.start_s or 0) - _SLOWEST_S_A_CHARACTER * len(m.text) for m in messages
+    excess_seconds = (
+        (m.end_s or 0) - (m.start_s or 0) - _MAX_SECONDS_PER_CHARACTER * len(m.text)
+        for m in messages
     )
-    return sum(spare) > 0
+    return sum(excess_seconds) > 0
