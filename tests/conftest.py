@@ -119,6 +119,14 @@ def saved(tmp_path):
 
 
 @pytest.fixture
+def umask():
+    """An unusual umask, so that a fixed mode cannot pass for one that follows it."""
+    before = os.umask(0o027)
+    yield 0o027
+    os.umask(before)
+
+
+@pytest.fixture
 def show(browser, saved):
     """Open a report offline. A script error or any request fails the test."""
     context = browser.new_context(offline=True)

@@ -3,15 +3,20 @@
 import hashlib
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
 import platformdirs
 
 from emoflow.core.errors import InputError, ModelError
+
+_DRAFT = "draft"
+_LOCK = "lock"
+_DAY_S = 24 * 60 * 60
 
 
 def cache_folder() -> Path:
@@ -42,9 +47,73 @@ def flush(path: Path) -> None:
         os.fsync(file.fileno())
 
 
+def follow_umask(file: Path) -> None:
+    """Give a file the permissions of any new one.
+
+    onnx, safetensors and pooch write files that only their owner can read, so a cache or a model
+    that one user built, as in a container's image, would fail for the user who runs it.
+    """
+    # Python cannot read the umask without changing it for every thread, but a new file shows it.
+    with drafting(file) as new:
+        new.touch()
+        _set_mode(file, new.stat().st_mode)
+
+
+def _set_mode(file: Path, mode: int) -> None:
+    # Some disks have one mode for all files, and refuse any call to set it.
+    if file.stat().st_mode != mode:
+        file.chmod(mode)
+
+
 def draft_beside(target: Path) -> Path:
     """A hidden, unused name on the same disk, from which a rename is atomic."""
     return target.with_name(f".emoflow-{uuid.uuid4().hex}.part")
+
+
+@contextmanager
+def drafting(target: Path) -> Iterator[Path]:
+    """An unused path for a file or a folder, which the block may then rename to `target`.
+
+    It lies in a hidden folder with a lock. The system frees the lock when the process ends, which
+    lets a later run tell the draft of a killed run from one that is still being written.
+    """
+    # Imported here because it brings asyncio, which a run that writes no file can do without.
+    from filelock import FileLock
+
+    remove_abandoned_drafts(target.parent)
+    folder = draft_beside(target)
+    folder.mkdir()
+    with ExitStack() as stack:
+        stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        # On a disk without locks, no other run can take this one either, so the draft is safe.
+        with suppress(OSError, NotImplementedError):
+            stack.enter_context(FileLock(folder / _LOCK))
+        yield folder / _DRAFT
+
+
+def remove_abandoned_drafts(folder: Path, pattern: str = ".emoflow-*.part") -> None:
+    """Remove what killed runs left in `folder`, as far as this user may."""
+    for path in folder.glob(pattern):
+        with suppress(OSError, NotImplementedError):
+            if path.is_symlink() or not _is_abandoned(path):
+                continue
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+
+
+def _is_abandoned(path: Path) -> bool:
+    from filelock import FileLock, Timeout
+
+    if not (path / _DRAFT).exists():
+        # Its writer may be about to take the lock, or be version 0.1.0, which took none.
+        return time.time() - path.stat().st_mtime > _DAY_S
+    try:
+        with FileLock(path / _LOCK, timeout=0):
+            return True
+    except Timeout:
+        return False
 
 
 @contextmanager
@@ -55,15 +124,18 @@ def replacing(path: Path) -> Iterator[Path]:
         yield path
         return
     target = path.resolve()
-    draft = draft_beside(target)
-    try:
+    with ExitStack() as stack:
         try:
+            draft = stack.enter_context(drafting(target))
             draft.touch()
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(path)) from None
         if target.exists():
             shutil.copymode(target, draft)
+        mode = draft.stat().st_mode
         yield draft
+        # A library may have put a private file of its own in the draft's place.
+        _set_mode(draft, mode)
         flush(draft)
         try:
             draft.replace(target)
@@ -71,8 +143,6 @@ def replacing(path: Path) -> Iterator[Path]:
             # Windows cannot replace a file that is open, such as a workbook in Excel.
             reason = f"{error.strerror}; if another program has this file open, close it"
             raise PermissionError(error.errno, reason, str(path)) from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager

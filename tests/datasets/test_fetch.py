@@ -31,13 +31,13 @@ def upstream(tmp_path, monkeypatch):
     server.server_close()
 
 
-def test_a_file_is_downloaded_once_and_again_if_damaged(upstream, saved):
+def test_a_file_is_downloaded_once_and_again_if_damaged(upstream, saved, umask):
     saved(CONTENT, upstream / FILE.upstream)
     assert [fetch(FILE), fetch(FILE)] == [True, False]
     FILE.path.write_bytes(b"damaged")
     assert fetch(FILE)
     assert FILE.path.read_bytes() == CONTENT
-    assert FILE.path.stat().st_mode & stat.S_IROTH
+    assert stat.S_IMODE(FILE.path.stat().st_mode) == 0o666 & ~umask
 
 
 @pytest.mark.parametrize(("served", "message"), [(CONTENT[:5], "checksum is wrong"), (None, "404")])

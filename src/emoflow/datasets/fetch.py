@@ -7,6 +7,7 @@ import pooch
 
 from emoflow.core.errors import InputError
 from emoflow.datasets.sources import SourceFile
+from emoflow.storage import replacing
 
 _UPSTREAM = "https://raw.githubusercontent.com"
 _TIMEOUT_S = 60
@@ -21,7 +22,10 @@ def fetch(file: SourceFile) -> bool:
     pooch.get_logger().setLevel("ERROR")
     download = pooch.HTTPDownloader(sys.stderr.isatty(), _CHUNK_BYTES, timeout=_TIMEOUT_S)
     try:
-        pooch.retrieve(url, file.sha256, file.path.name, file.path.parent, downloader=download)
+        file.path.parent.mkdir(parents=True, exist_ok=True)
+        # Alone, pooch leaves a file that only its owner can read, or half of one after a kill.
+        with replacing(file.path) as draft:
+            pooch.retrieve(url, file.sha256, draft.name, draft.parent, downloader=download)
     except OSError as error:
         raise InputError(
             f"{file.name}: could not download {url} ({error}); check the connection,"
@@ -32,6 +36,4 @@ def fetch(file: SourceFile) -> bool:
             f"{file.name}: {url} did not give the published file (the checksum is wrong),"
             " so nothing was kept; try again"
         ) from None
-    # pooch leaves a file that only its owner can read, and a data folder is often shared.
-    file.path.chmod(0o644)
     return True

@@ -53,7 +53,7 @@ def export(recipe: Recipe, folder: Path) -> Path:
             encoding="utf-8",
             newline="\n",
         )
-        draft.chmod(0o755)
+    (folder / SCRIPT_FILE).chmod(0o755)
     return folder / SCRIPT_FILE
 
 
