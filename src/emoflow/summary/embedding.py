@@ -14,6 +14,10 @@ from emoflow.models import downloads, sessions
 # The ONNX export of sentence-transformers/all-MiniLM-L6-v2, under Apache-2.0.
 MODEL = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_SHA256 = {
+    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    "onnx/model.onnx": "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
+}
 WIDTH = 384
 _MOST_TOKENS = 64
 _BATCH = 32
@@ -49,4 +53,4 @@ def embed(phrases: Sequence[str]) -> Floats:
 
 
 def _file(name: str) -> Path:
-    return downloads.download(MODEL, _REVISION, name)
+    return downloads.download(MODEL, _REVISION, name, _SHA256[name])
