@@ -9,6 +9,7 @@ import transformers
 from huggingface_hub import snapshot_download
 
 from emoflow.core.errors import ModelError, first_line
+from emoflow.models.sessions import limit_library_threads
 
 
 def load(model_class: Any, name: str, revision: str | None, *, use_gpu: bool) -> tuple[Any, Any]:
@@ -22,6 +23,7 @@ def load(model_class: Any, name: str, revision: str | None, *, use_gpu: bool) ->
             f"{name} could not be loaded ({first_line(error)});"
             " check the name and the connection (only the first run needs the network)"
         ) from error
+    limit_library_threads()
     gpu = torch.accelerator.current_accelerator(check_available=True) if use_gpu else None
     return model.to(gpu or "cpu").eval(), processor
 

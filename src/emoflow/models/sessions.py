@@ -1,8 +1,10 @@
 """ONNX Runtime sessions, and the cores and GPUs that they may use."""
 
 import os
+import sys
 from pathlib import Path
 
+import loky
 import onnxruntime
 
 from emoflow.core.errors import ModelError, short_repr
@@ -38,9 +40,24 @@ def gpu_provider() -> str | None:
 
 
 def core_count() -> int:
-    """The cores that this process may use."""
+    """The cores that this process may use. A container's CPU quota counts, rounded up."""
     if given := os.environ.get(THREADS):
         if not (given.isdecimal() and int(given)):
             raise ModelError(f"{THREADS} is {short_repr(given)}; give a whole number from 1")
         return int(given)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return int(loky.cpu_count())
+
+
+def limit_library_threads() -> None:
+    """Lower the threads of NumPy, and of PyTorch if it is loaded, to `core_count`.
+
+    Both start a thread for each of the machine's cores. Under a quota, those wait for each other.
+    """
+    from threadpoolctl import ThreadpoolController
+
+    cores = core_count()
+    if (torch := sys.modules.get("torch")) and torch.get_num_threads() > cores:
+        torch.set_num_threads(cores)
+    for pool in ThreadpoolController().lib_controllers:
+        if pool.num_threads > cores:
+            pool.set_num_threads(cores)

@@ -13,6 +13,7 @@ import transformers
 
 from emoflow.chat.llm import Message, Reply, Request, RequestError
 from emoflow.core.errors import ModelError, first_line
+from emoflow.models.sessions import limit_library_threads
 
 
 def load_pretrained(name: str | Path, **options: Any) -> tuple[Any, Any]:
@@ -50,6 +51,7 @@ class LocalLlm:
         self, name: str | Path, identity: str, *, use_gpu: bool = True, revision: str | None = None
     ) -> None:
         self.identity = identity
+        limit_library_threads()
         gpu = torch.accelerator.current_accelerator(check_available=True) if use_gpu else None
         # Most CPUs only emulate bf16.
         dtype = torch.bfloat16 if gpu else torch.float32

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emoflow.encoder.network import Floats
+from emoflow.models.sessions import limit_library_threads
 
 Integers = NDArray[np.int64]
 
@@ -25,6 +26,7 @@ def groups(vectors: Floats, weights: Floats, moods: Floats) -> list[Integers]:
     count = len(vectors)
     if count < 2:
         return [np.arange(count)] * count
+    limit_library_threads()
     sample = np.arange(count)
     if count > _SAMPLE:
         chances = weights.astype(np.float64) / weights.sum(dtype=np.float64)

@@ -3,9 +3,12 @@
 import torch
 
 from emoflow.core.errors import InputError
+from emoflow.models.sessions import limit_library_threads
 
 
 def choose_device(wanted: str) -> torch.device:
+    """Every training run starts here, so this also fits PyTorch's threads to the cores."""
+    limit_library_threads()
     accelerator = torch.accelerator.current_accelerator(check_available=True)
     if wanted == "auto":
         return accelerator or torch.device("cpu")

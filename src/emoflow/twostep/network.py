@@ -18,6 +18,7 @@ from emoflow.encoder.backbones.roberta import ROBERTA
 from emoflow.encoder.base import TOKENIZER_FILE
 from emoflow.encoder.network import Floats
 from emoflow.encoder.pieces import Vocabulary
+from emoflow.models.sessions import limit_library_threads
 from emoflow.twostep.inputs import SequencePair
 from emoflow.twostep.manifest import CLASSIFIER
 
@@ -58,6 +59,7 @@ class Network:
     @classmethod
     def load(cls, step: str, folder: Path, *, use_gpu: bool) -> "Network":
         model, tokenizer = load_pretrained(step, folder, use_safetensors=True)
+        limit_library_threads()
         gpu = torch.accelerator.current_accelerator(check_available=True) if use_gpu else None
         return cls(model.to(gpu or "cpu").eval(), tokenizer, folder)
 
