@@ -17,6 +17,8 @@ from emoflow.core.errors import InputError, ModelError
 _DRAFT = "draft"
 _LOCK = "lock"
 _DAY_S = 24 * 60 * 60
+_TIMEOUT_S = 60
+_CHUNK_BYTES = 2**16
 
 
 def cache_folder() -> Path:
@@ -143,6 +145,18 @@ def replacing(path: Path) -> Iterator[Path]:
             # Windows cannot replace a file that is open, such as a workbook in Excel.
             reason = f"{error.strerror}; if another program has this file open, close it"
             raise PermissionError(error.errno, reason, str(path)) from None
+
+
+def download_file(url: str, checksum: str, path: Path, *, show_progress: bool = False) -> None:
+    """Raises OSError if the download fails, and ValueError if its SHA-256 is not `checksum`."""
+    import pooch
+
+    pooch.get_logger().setLevel("ERROR")
+    downloader = pooch.HTTPDownloader(show_progress, _CHUNK_BYTES, timeout=_TIMEOUT_S)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Alone, pooch leaves a file that only its owner can read, or half of one after a kill.
+    with replacing(path) as draft:
+        pooch.retrieve(url, checksum, draft.name, draft.parent, downloader=downloader)
 
 
 @contextmanager

@@ -3,10 +3,15 @@
 import json
 import os
 import shutil
+import stat
 import subprocess
 import sys
+import time
+from pathlib import Path
+from unittest.mock import Mock
 
 import onnxruntime
+import psutil
 import pytest
 from safetensors.numpy import load_file, save_file
 
@@ -78,19 +83,62 @@ def test_no_connection_on_a_first_run_is_one_line(tmp_path, cache):
     assert "Traceback" not in run.stderr
 
 
-def test_a_build_that_was_killed_is_done_again(copied, cache):
-    emoflow.load(copied)
-    (built,) = (path for path in cache.iterdir() if path.is_dir())
-    (built / "read.onnx").write_bytes(b"half")
-    built.rename(built.with_suffix(".part"))
-    assert emoflow.load(copied).name.startswith("tiny@")
+def test_a_build_that_was_killed_is_done_again_and_leaves_nothing(tiny_model, cache):
+    command = [sys.executable, "-m", "emoflow", "analyze", PARCEL, "--model", tiny_model]
+    with psutil.Popen(command, stderr=subprocess.DEVNULL) as run:
+        while run.poll() is None and not any(cache.glob("*.part/draft")):
+            time.sleep(0.005)
+        for process in (*run.children(), run):
+            process.kill()
+    assert [path.suffix for path in cache.glob("*/")] == [".part"]
+    assert emoflow.load(tiny_model).name.startswith("tiny@")
+    assert list(cache.rglob("*.part")) == []
 
 
-def test_a_damaged_cache_names_its_folder(copied, cache):
-    emoflow.load(copied)
-    next(cache.glob("*/read.onnx")).write_bytes(b"half")
-    with pytest.raises(emoflow.ModelError, match="delete that folder"):
-        emoflow.load(copied)
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+def zero_a_part(file):
+    """Its size and its time stay the same, as when a disk fails."""
+    state, content = file.stat(), bytearray(file.read_bytes())
+    start, end = len(content) // 2, len(content) * 3 // 4
+    content[start:end] = bytes(end - start)
+    file.write_bytes(content)
+    os.utime(file, ns=(state.st_atime_ns, state.st_mtime_ns))
+
+
+def test_a_damaged_graph_is_built_again(tiny_model, cache, cli):
+    call = ("analyze", PARCEL, "--model", tiny_model, "--format", "jsonl")
+    first = cli(*call)
+    (folder,) = cache.glob("*/")
+    built = contents(folder)
+    zero_a_part(folder / "read.onnx.data")
+    second = cli(*call)
+    assert (second.status, second.out, contents(folder)) == (0, first.out, built)
+    assert ("is damaged" in second.err, "is damaged" in cli(*call).err) == (True, False)
+    assert list(cache.glob("*/")) == [folder]
+
+
+@pytest.mark.parametrize("damage", [zero_a_part, Path.unlink])
+def test_damage_to_any_cached_file_is_found(tiny_model, tmp_path, monkeypatch, damage):
+    model = ModelFolder.open(tiny_model)
+    intact = cached_graphs(model, "int8")
+    monkeypatch.setattr("emoflow.encoder.cache._build", build := Mock())
+    monkeypatch.setenv("EMOFLOW_CACHE", str(tmp_path))
+    for count, name in enumerate(os.listdir(intact), 1):
+        copy = shutil.copytree(intact, tmp_path / "models" / intact.name, dirs_exist_ok=True)
+        cached_graphs(model, "int8")
+        damage(copy / name)
+        cached_graphs(model, "int8")
+        assert build.call_count == count, name
+    assert build.call_count >= 5
+
+
+def test_cached_files_follow_the_umask(tiny_model, cache, umask):
+    folder = cached_graphs(ModelFolder.open(tiny_model), "int8")
+    assert stat.S_IMODE(folder.stat().st_mode) == 0o777 & ~umask
+    assert {stat.S_IMODE(file.stat().st_mode) for file in folder.iterdir()} == {0o666 & ~umask}
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,11 @@ def folder(tmp_path_factory):
     return folder
 
 
+def test_the_weights_are_as_readable_as_the_other_files(folder):
+    modes = [file.stat().st_mode for file in folder.glob("*/model.safetensors")]
+    assert modes == [(folder / "manifest.json").stat().st_mode] * 2
+
+
 def test_it_learns_and_the_other_commands_take_it(folder, cli, tmp_path):
     for name in ("out.jsonl", "out.html"):
         assert cli("analyze", LABELLED, "--model", folder, "-o", tmp_path / name).status == 0

@@ -1,6 +1,7 @@
 """The pretrained encoder under a model: finding its files and checking them."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 
 from emoflow.core.errors import ModelError
@@ -18,7 +19,7 @@ _FILES = (CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE)
 
 def pin(name: str, revision: str | None) -> tuple[Base, Path]:
     """Fetch a base model to train on, and describe it so that it can be found again."""
-    folder = _fetch(name, revision)
+    folder = _fetch(name, revision, {})
     backbone = backbone_name(read_config(folder), name)
     checksums = {file: sha256(folder / file) for file in _FILES}
     if Path(name).is_dir():
@@ -29,12 +30,11 @@ def pin(name: str, revision: str | None) -> tuple[Base, Path]:
 
 def locate(base: Base) -> Path:
     """The folder that holds exactly the files that a model was trained on."""
-    folder = _fetch(base.name, base.revision)
+    folder = _fetch(base.name, base.revision, base.sha256)
     for file in _FILES:
         if sha256(folder / file) != base.sha256.get(file):
             raise ModelError(
-                f"{folder / file} is not the file that this model was trained on;"
-                " restore it, or delete it if it is a download"
+                f"{folder / file} is not the file that this model was trained on; restore it"
             )
     return folder
 
@@ -44,10 +44,10 @@ def read_config(folder: Path) -> Config:
     return config
 
 
-def _fetch(name: str, revision: str | None) -> Path:
+def _fetch(name: str, revision: str | None, checksums: Mapping[str, str]) -> Path:
     folder = Path(name)
     if not folder.is_dir() and not folder.is_absolute():
-        folder, *_ = [download(name, revision, file).parent for file in _FILES]
+        folder, *_ = [download(name, revision, file, checksums.get(file)).parent for file in _FILES]
     for file in _FILES:
         if not (folder / file).is_file():
             raise ModelError(f"{folder / file} is missing; a base model needs {', '.join(_FILES)}")

@@ -13,7 +13,7 @@ from transformers.audio_utils import mel_filter_bank
 
 from emoflow.core.errors import ModelError, first_line
 from emoflow.media.audio import SAMPLE_RATE, Samples
-from emoflow.storage import cache_folder
+from emoflow.storage import cache_folder, download_file, sha256
 
 # The weights are published only inside this wheel. Resemblyzer itself is not a dependency, because
 # it imports webrtcvad, which needs a C compiler to install. So _Network repeats its two layers.
@@ -84,9 +84,10 @@ class _Network(torch.nn.Module):
 
 @cache
 def _load_network() -> _Network:
-    pooch.get_logger().setLevel("ERROR")
+    wheel = cache_folder() / "voices" / pooch.utils.unique_file_name(_WHEEL_URL)
     try:
-        wheel = pooch.retrieve(_WHEEL_URL, _SHA256, path=cache_folder() / "voices")
+        if not wheel.is_file() or sha256(wheel) != _SHA256:
+            download_file(_WHEEL_URL, _SHA256, wheel)
     except (OSError, ValueError) as error:
         raise ModelError(
             f"could not download the speaker model ({first_line(error)}); check the connection"

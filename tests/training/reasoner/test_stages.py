@@ -65,6 +65,10 @@ def trainer(stage, folder, tmp_path, *settings):
     return getattr(stages, f"{stage}_trainer")(recipe, GOLD, *load_pretrained(folder), own)
 
 
+def test_the_weights_are_as_readable_as_the_other_files(sft):
+    assert (sft / "model.safetensors").stat().st_mode == (sft / "manifest.json").stat().st_mode
+
+
 def test_sft_learns_its_examples_and_analyze_runs_the_folder(sft, cli, tmp_path):
     assert (scores(sft)["valid"]["parsed"], scores(sft)["valid"]["weighted_f1_6"]) == (100, 100)
     assert not [f for f in sft.iterdir() if f.is_dir() or f.suffix in (".bin", ".pt")]

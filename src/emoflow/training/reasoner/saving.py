@@ -9,7 +9,7 @@ from peft import PeftModel
 from emoflow.models.manifest import MANIFEST_FILE
 from emoflow.reasoner.folder import LlmFolder, Manifest
 from emoflow.reasoner.local import load_pretrained
-from emoflow.storage import folder_sha256, replacing
+from emoflow.storage import folder_sha256, follow_umask, replacing
 from emoflow.training.reasoner.recipe import Recipe
 from emoflow.training.reasoner.rows import Sets
 from emoflow.training.recipe_file import RECIPE_FILE
@@ -27,6 +27,8 @@ def write_folder(
     for file in trained.iterdir():
         if file.suffix not in (".bin", ".md") and not file.name.startswith("adapter_"):
             file.replace(folder / file.name)
+    for weights in list(folder.glob("*.safetensors")):
+        follow_umask(weights)
     inherited = parent.manifest if parent else None
     manifest = Manifest(
         name=recipe.name,

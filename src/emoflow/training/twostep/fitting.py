@@ -12,6 +12,7 @@ from tqdm import tqdm
 from transformers import PrinterCallback, ProgressCallback, Trainer, TrainingArguments
 from transformers.trainer_pt_utils import LengthGroupedSampler
 
+from emoflow.storage import follow_umask
 from emoflow.training import progress
 from emoflow.training.hardware import choose_device, choose_dtype
 from emoflow.training.twostep.recipe import Classifier, Extractor, Recipe
@@ -90,5 +91,6 @@ def fit(network: Network, objective: Objective, settings: Any, run: str, folder:
     best = Path(trainer.state.best_model_checkpoint).name
     # The weights come last: a step that has them is done.
     for file in ("config.json", "model.safetensors"):
+        follow_umask(checkpoints / best / file)
         (checkpoints / best / file).replace(folder / file)
     shutil.rmtree(checkpoints)
