@@ -10,7 +10,7 @@ from emoflow.core.emotions import FEELINGS, LABELS
 from emoflow.datasets import sources, splits, talk_corpus
 from emoflow.encoder.manifest import ModelFolder
 from emoflow.formats import records
-from emoflow.training.recipe import listed, load_recipe
+from emoflow.training.recipe import as_tuple, load_recipe
 from tests.paths import PARCEL, RECIPES, ROOT
 
 FREE_TERMS = {"Apache-2.0", "CC BY 4.0", "CC BY 4.0 and MIT"}
@@ -43,7 +43,7 @@ def test_nothing_with_narrower_terms_reaches_them(data, monkeypatch):
             assert run.model.base in FREE_BASES
             assert not run.data.train_if_present
             inputs = (run.data.train, run.data.valid, run.data.messages, run.data.unlabelled)
-            names |= {name for own in inputs for name in listed(own)}
+            names |= {name for own in inputs for name in as_tuple(own)}
     assert not any(name.endswith(":test") for name in names)
     opened = sources_read_by(names, monkeypatch)
     assert {sources.sources()[name].terms for name in opened} <= FREE_TERMS

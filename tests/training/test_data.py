@@ -4,7 +4,7 @@ import pytest
 
 import emoflow
 from emoflow.datasets.overlap import HeldOut
-from emoflow.training.data import load_data, parts
+from emoflow.training.data import load_data, load_splits
 from emoflow.training.recipe import Data
 from tests.paths import LABELLED
 
@@ -75,7 +75,7 @@ def test_shares_are_set_aside_whatever_the_order_of_the_file(saved):
     texts = [f"ticket {number}" for number in range(20)]
 
     def split(order):
-        found = parts(Data(train=str(saved(records(*order))), valid=0.15, test=0.25))
+        found = load_splits(Data(train=str(saved(records(*order))), valid=0.15, test=0.25))
         return [{a.utterances[0].text for own in part.values() for a in own} for part in found]
 
     train, valid, test = split(texts)
@@ -93,6 +93,6 @@ def test_copies_of_the_test_conversations_are_dropped(saved):
 def test_an_optional_file_joins_where_it_exists(saved, tmp_path, monkeypatch):
     monkeypatch.setenv("EMOFLOW_DATA", str(tmp_path))
     data = Data(train=str(LABELLED), valid=str(LABELLED), train_if_present=("more/train.json",))
-    assert len(parts(data).train) == 1
+    assert len(load_splits(data).train) == 1
     saved(records("Hello"), "more/train.json")
-    assert [len(found) for found in parts(data).train.values()] == [6, 1]
+    assert [len(found) for found in load_splits(data).train.values()] == [6, 1]

@@ -10,10 +10,10 @@ from emoflow.training.recipe import Data
 from tests.paths import LABELLED
 
 SPELLINGS = {
-    noise.tidy: "Oh, it's LATE!",
-    noise.lowered: "oh, it's late!",
-    noise.spoken: "oh it's late",
-    noise.hasty: "oh its late",
+    noise.tidy_spacing: "Oh, it's LATE!",
+    noise.lower_case: "oh, it's late!",
+    noise.without_punctuation: "oh it's late",
+    noise.without_apostrophes: "oh its late",
 }
 
 
@@ -30,8 +30,10 @@ def test_no_spelling_moves_a_span(spell, text):
 def test_shares_of_none_and_all():
     analysis = next(emoflow.read(LABELLED))
     names = {"train": "", "valid": ""}
-    assert noise.varied(analysis, Data(**names, unknown_speakers=0), random.Random(0)) == analysis
-    found = noise.varied(
+    assert (
+        noise.add_noise(analysis, Data(**names, unknown_speakers=0), random.Random(0)) == analysis
+    )
+    found = noise.add_noise(
         analysis, Data(**names, unknown_speakers=1, lower_case=1), random.Random(0)
     )
     assert set(found.speakers) == {None}
@@ -44,6 +46,6 @@ def test_a_conversation_cut_short_keeps_only_the_causes_within_it():
     links = [{"emotion_id": id, "cause_id": 2, "emotion": "anger"} for id in (1, 3)]
     analysis = emoflow.from_record({"utterances": turns, "triplets": links})
     shares = Data(train="", valid="", cut_short=1, unknown_roles=1)
-    found = [noise.varied(analysis, shares, random.Random(seed)) for seed in range(20)]
+    found = [noise.add_noise(analysis, shares, random.Random(seed)) for seed in range(20)]
     assert {(len(a.utterances), len(a.triplets)) for a in found} == {(1, 0), (2, 1), (3, 2)}
     assert {u.role for a in found for u in a.utterances} == {None}

@@ -75,7 +75,7 @@ def test_an_emotion_with_no_cause_is_learnt_only_with_that_option(vocabulary):
 
 
 @pytest.mark.parametrize(
-    ("most", "thresholds", "expected"),
+    ("max_causes", "thresholds", "expected"),
     [
         (1, Thresholds(), [1]),
         (3, Thresholds(further_cause=0.5), [1, 3]),

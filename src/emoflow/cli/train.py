@@ -31,12 +31,12 @@ def _encoder(arguments: argparse.Namespace) -> dict[str, Any]:
     recipe = load_recipe(arguments.recipe, arguments.overrides)
     require("train", "training")
 
-    from emoflow.training.comparison import compared
+    from emoflow.training.comparison import score_on_test
     from emoflow.training.encoder.trainer import train
 
     folder = arguments.output or Path("runs", recipe.name)
     result = {"model": str(folder), "valid": train(recipe, folder).valid_scores}
-    return result | ({"test": compared(recipe, folder)} if recipe.data.test else {})
+    return result | ({"test": score_on_test(recipe, folder)} if recipe.data.test else {})
 
 
 def _reasoner(arguments: argparse.Namespace) -> dict[str, Any] | None:

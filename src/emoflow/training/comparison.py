@@ -9,13 +9,13 @@ from emoflow.core.counts import count, total
 from emoflow.core.metrics import scores
 from emoflow.encoder import runtime
 from emoflow.encoder.manifest import ModelFolder
-from emoflow.training.data import parts
+from emoflow.training.data import load_splits
 from emoflow.training.recipe import Recipe
 
 
-def compared(recipe: Recipe, folder: Path) -> dict[str, object]:
-    """Both run as `analyze` runs them. Nothing was chosen on these conversations."""
-    gold = [analysis for found in parts(recipe.data).test.values() for analysis in found]
+def score_on_test(recipe: Recipe, folder: Path) -> dict[str, object]:
+    """Score the model before and after training, each loaded as `analyze` loads it."""
+    gold = [analysis for found in load_splits(recipe.data).test.values() for analysis in found]
     models = {"before": ModelFolder.find(recipe.start_from)} if recipe.start_from else {}
     models["after"] = ModelFolder.open(folder)
     return {"conversations": len(gold)} | {name: _scores(m, gold) for name, m in models.items()}

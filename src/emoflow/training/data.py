@@ -13,7 +13,7 @@ from emoflow.datasets.overlap import HeldOut
 from emoflow.datasets.sources import data_folder
 from emoflow.formats.options import ReadOptions
 from emoflow.models.manifest import TrainingSet
-from emoflow.training.recipe import Data, listed
+from emoflow.training.recipe import Data, as_tuple
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class Sets(NamedTuple):
     unlabelled_described: tuple[TrainingSet, ...]
 
 
-class Parts(NamedTuple):
+class Splits(NamedTuple):
     """Conversations by the name of their set."""
 
     train: dict[str, list[Analysis]]
@@ -43,14 +43,14 @@ class Parts(NamedTuple):
     test: dict[str, list[Analysis]]
 
 
-def parts(data: Data) -> Parts:
+def load_splits(data: Data) -> Splits:
     """The three splits as the recipe names them, or cut from `train` where it gives a share."""
     present = (
         str(path) for name in data.train_if_present if (path := data_folder() / name).exists()
     )
-    train = _load((*listed(data.train), *present), data)
-    # By their text alone, so that correcting labels or sorting a file moves none to another split.
-    left = sorted((a for found in train.values() for a in found), key=_place)
+    train = _load((*as_tuple(data.train), *present), data)
+    # Split by a hash of the text, so correcting labels or sorting a file moves no conversation.
+    left = sorted((a for found in train.values() for a in found), key=_text_hash)
     size, aside = len(left), []
     for title, given in (("test", data.test), ("valid", data.valid)):
         if isinstance(given, float):
@@ -65,20 +65,20 @@ def parts(data: Data) -> Parts:
         )
     kept = set(map(id, left))
     train = {name: [a for a in found if id(a) in kept] for name, found in train.items()}
-    return Parts(train, valid=aside[1], test=aside[0])
+    return Splits(train, valid=aside[1], test=aside[0])
 
 
-def _place(analysis: Analysis) -> str:
+def _text_hash(analysis: Analysis) -> str:
     return content_id(analysis.utterances)
 
 
 def load_data(data: Data, *, with_unlabelled: bool = False) -> Sets:
-    """The recipe's conversations. Those to train on that copy a held-out one are dropped."""
-    (train, valid, test), messages = parts(data), _load(data.messages, data)
-    names = listed(data.unlabelled) if with_unlabelled else ()
+    """The recipe's conversations. A training conversation that copies a held-out one is dropped."""
+    (train, valid, test), messages = load_splits(data), _load(data.messages, data)
+    names = as_tuple(data.unlabelled) if with_unlabelled else ()
     unlabelled = {name: list(splits.load(name)) for name in names}
     if not data.allow_overlap:
-        held_out = _held_out(Parts(train, valid, test), data)
+        held_out = _held_out(Splits(train, valid, test), data)
         train, messages = (
             {name: _without_copies(name, found, held_out) for name, found in named.items()}
             for named in (train, messages)
@@ -89,15 +89,13 @@ def load_data(data: Data, *, with_unlabelled: bool = False) -> Sets:
     if not any(train.values()):
         raise InputError(
             "all of data.train copies valid or test conversations; keep some apart for"
-            " data.valid, or declare it with --set data.allow_overlap=true"
+            " data.valid, or allow this with --set data.allow_overlap=true"
         )
     for_teacher = [conversation for found in unlabelled.values() for conversation in found]
-    return Sets(
-        _joined(train), _joined(messages), _joined(valid), for_teacher, _described(unlabelled)
-    )
+    return Sets(_join(train), _join(messages), _join(valid), for_teacher, _describe(unlabelled))
 
 
-def _held_out(given: Parts, data: Data) -> HeldOut:
+def _held_out(given: Splits, data: Data) -> HeldOut:
     sets = given.valid | given.test
     others = dict.fromkeys(other for name in given.train | sets for other in splits.held_out(name))
     sets |= _load(tuple(name for name in others if name not in sets), data)
@@ -106,7 +104,7 @@ def _held_out(given: Parts, data: Data) -> HeldOut:
 
 def _load(names: str | tuple[str, ...], data: Data) -> dict[str, list[Analysis]]:
     options = ReadOptions(labels=data.labels or {})
-    return {name: splits.labelled(splits.load(name, options)) for name in listed(names)}
+    return {name: splits.labelled(splits.load(name, options)) for name in as_tuple(names)}
 
 
 def _without_copies(name: str, analyses: Sequence[C], held_out: HeldOut) -> list[C]:
@@ -116,11 +114,11 @@ def _without_copies(name: str, analyses: Sequence[C], held_out: HeldOut) -> list
     return kept
 
 
-def _joined(sets: Mapping[str, Sequence[Analysis]]) -> Labelled:
-    return Labelled([a for analyses in sets.values() for a in analyses], _described(sets))
+def _join(sets: Mapping[str, Sequence[Analysis]]) -> Labelled:
+    return Labelled([a for analyses in sets.values() for a in analyses], _describe(sets))
 
 
-def _described(sets: Mapping[str, Sequence[Conversation]]) -> tuple[TrainingSet, ...]:
+def _describe(sets: Mapping[str, Sequence[Conversation]]) -> tuple[TrainingSet, ...]:
     return tuple(TrainingSet(name, len(found), _digest(found)) for name, found in sets.items())
 
 

@@ -11,7 +11,7 @@ from emoflow.storage import replacing
 
 CHECKPOINTS = "checkpoints"
 _RUN_FILE = "run.sha256"
-# The trainer writes this after all else in a checkpoint.
+# The trainer writes this file last in a checkpoint.
 _STATE_FILE = "trainer_state.json"
 
 
@@ -39,29 +39,31 @@ class Progress(ProgressCallback):  # type: ignore[misc]
 
 
 def last_checkpoint(checkpoints: Path, run: str) -> Path | None:
-    """The latest whole checkpoint, which must be of the run whose digest is `run`."""
-    whole = [
-        file.parent for file in checkpoints.glob(f"checkpoint-*/{_STATE_FILE}") if _is_whole(file)
+    """The latest complete checkpoint, which must belong to the run whose digest is `run`."""
+    complete = [
+        file.parent
+        for file in checkpoints.glob(f"checkpoint-*/{_STATE_FILE}")
+        if _is_complete(file)
     ]
-    if whole and not is_marked(checkpoints, run):
+    if complete and not has_run_digest(checkpoints, run):
         raise InputError(
-            f"{checkpoints} is of a run with another recipe, data or model;"
+            f"{checkpoints} is from a run with another recipe, data or model;"
             " delete it, or choose another folder with -o"
         )
-    return max(whole, key=lambda path: int(path.name.rpartition("-")[2]), default=None)
+    return max(complete, key=lambda path: int(path.name.rpartition("-")[2]), default=None)
 
 
-def mark(checkpoints: Path, run: str) -> None:
+def save_run_digest(checkpoints: Path, run: str) -> None:
     checkpoints.mkdir(parents=True, exist_ok=True)
     with replacing(checkpoints / _RUN_FILE) as draft:
         draft.write_text(run, encoding="utf-8")
 
 
-def is_marked(folder: Path, run: str) -> bool:
+def has_run_digest(folder: Path, run: str) -> bool:
     return (folder / _RUN_FILE).exists() and (folder / _RUN_FILE).read_text(encoding="utf-8") == run
 
 
-def _is_whole(state: Path) -> bool:
+def _is_complete(state: Path) -> bool:
     try:
         return bool(json.loads(state.read_bytes()))
     except ValueError:

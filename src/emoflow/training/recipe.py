@@ -1,4 +1,4 @@
-"""An encoder's recipe: one TOML file that says all there is to say about a training run."""
+"""An encoder's recipe: one TOML file that fully describes a training run."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -40,7 +40,7 @@ class Data(Section, frozen=True, kw_only=True):
     calm_shares: dict[str, Share] = {}
     """Another `calm_share` for some conversations, by their `meta.set` or their split."""
     cut_short: Share = 0.0
-    """The share of conversations that end at a random turn, as one that is still going on does."""
+    """The share of conversations that end at a random turn, like one that is still going on."""
     unknown_roles: Share = 0.0
     """The share of conversations shown without roles."""
     unknown_speakers: Share = 0.05
@@ -89,9 +89,9 @@ class Schedule(Section, frozen=True, kw_only=True):
     warmup: Share = 0.06
     weight_decay: Weight = 0.01
     averaged: Share = 0.0
-    """The weights are averaged over this last share of the run; valid says if the mean is kept."""
+    """The weights are averaged over this last share of the run, and kept if they score best."""
     class_balance: Share = 0.0
-    """A label's loss is weighted by its share of the training data to the power of minus this."""
+    """A label's loss is weighted by `frequency ** -class_balance`."""
     cause_weight: Weight = 0.5
     span_weight: Weight = 0.2
     calibrate: bool = False
@@ -103,10 +103,10 @@ class Schedule(Section, frozen=True, kw_only=True):
 
 
 class Teacher(Section, frozen=True, kw_only=True):
-    """A larger model, trained first, whose view of each utterance softens the gold label."""
+    """A larger model, trained first, whose probabilities are mixed into the gold labels."""
 
     weight: Share = 0.5
-    """Its share of the target, beside the gold label's."""
+    """The teacher's share of each target. The gold label has the rest."""
     temperature: Temperature = 1.0
     data: Data
     model: Architecture = Architecture()
@@ -120,7 +120,7 @@ class Rewards(Section, frozen=True, kw_only=True):
     group_size: Annotated[int, msgspec.Meta(ge=2)] = 16
     temperature: Temperature = 0.7
     label_weight: Weight = 0.1
-    """Of the losses on the labels, without which the spans, that no reward sees, would drift."""
+    """The weight of the losses on the labels. No reward covers spans, so they need these."""
 
     def __post_init__(self) -> None:
         for term in self.weights:
@@ -137,7 +137,7 @@ class Recipe(Section, frozen=True, kw_only=True):
     languages: tuple[str, ...] = ("en",)
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] = 1
     start_from: str = ""
-    """A packaged model or a model folder to go on from, in place of the bare encoder."""
+    """A packaged model or a model folder to train further, instead of the base encoder."""
     data: Data
     model: Architecture = Architecture()
     layout: Layout = Layout()
@@ -146,7 +146,7 @@ class Recipe(Section, frozen=True, kw_only=True):
     rewards: Rewards | msgspec.UnsetType = msgspec.UNSET
 
 
-def listed(inputs: str | tuple[str, ...]) -> tuple[str, ...]:
+def as_tuple(inputs: str | tuple[str, ...]) -> tuple[str, ...]:
     return (inputs,) if isinstance(inputs, str) else inputs
 
 

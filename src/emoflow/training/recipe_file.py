@@ -22,10 +22,10 @@ class Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
 
 def read_fields(path: Path, overrides: Sequence[str] = ()) -> dict[str, Any]:
     """The recipe's keys, with each `section.key=value` of `overrides` applied."""
-    fields = _extended(path, ())
+    fields = _read_with_parents(path, ())
     with error_context(str(path)):
         for override in overrides:
-            _apply(fields, override)
+            _apply_override(fields, override)
         _check_version(fields)
     return fields
 
@@ -39,8 +39,8 @@ def read_recipe(path: Path, overrides: Sequence[str], kind: type[T], page: str) 
         raise InputError(f"{path}: {problem}; {page} lists the keys") from None
 
 
-def _extended(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
-    """Later parents outrank earlier ones, and the recipe's own keys outrank them all."""
+def _read_with_parents(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
+    """A later parent overrides an earlier one, and the recipe's own keys override all parents."""
     document = open_document(path)
     with error_context(str(path)):
         if path.resolve() in children:
@@ -56,8 +56,10 @@ def _extended(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
         for parent in parents:
             if not isinstance(parent, str):
                 raise InputError(f"extends has {short_repr(parent)}; give the path of a recipe")
-            fields = _merged(fields, _extended(path.parent / parent, (*children, path.resolve())))
-    return _merged(fields, own)
+            fields = _merge(
+                fields, _read_with_parents(path.parent / parent, (*children, path.resolve()))
+            )
+    return _merge(fields, own)
 
 
 def _check_version(fields: dict[str, Any]) -> None:
@@ -67,16 +69,16 @@ def _check_version(fields: dict[str, Any]) -> None:
         )
 
 
-def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+def _merge(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
     tables = {
-        key: _merged(under[key], value)
+        key: _merge(under[key], value)
         for key, value in over.items()
         if isinstance(value, dict) and isinstance(under.get(key), dict)
     }
     return under | over | tables
 
 
-def _apply(fields: dict[str, Any], override: str) -> None:
+def _apply_override(fields: dict[str, Any], override: str) -> None:
     key, _, text = override.partition("=")
     # The dots of a reward's `package.module:function` name no sections.
     *sections, name = key.strip().split(".", 1 if ":" in key else -1)

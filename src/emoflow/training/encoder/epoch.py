@@ -13,7 +13,7 @@ from emoflow.core.errors import InputError
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.training.encoder.examples import Example, examples, with_masked_tokens
 from emoflow.training.encoder.targets import Targets, TrainingItem, TrainingItems
-from emoflow.training.noise import varied
+from emoflow.training.noise import add_noise
 from emoflow.training.recipe import Data, Recipe
 
 _WINDOWS_SORTED_TOGETHER = 128
@@ -28,7 +28,7 @@ def epoch_batches(
     data = recipe.data
 
     def noisy_examples(item: TrainingItem) -> Iterator[Example]:
-        analysis = varied(item.analysis, data, generator)
+        analysis = add_noise(item.analysis, data, generator)
         return examples(TrainingItem(analysis, item.targets), vocabulary, recipe.layout)
 
     drawn: list[Example] = []

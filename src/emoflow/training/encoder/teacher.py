@@ -17,7 +17,7 @@ from emoflow.training.encoder.network import TorchNetwork
 from emoflow.training.encoder.outputs import ConversationOutputs, encode_all
 from emoflow.training.encoder.targets import TrainingItem, with_gold_targets
 from emoflow.training.hardware import choose_device, choose_dtype
-from emoflow.training.recipe import Recipe, Teacher, listed
+from emoflow.training.recipe import Recipe, Teacher, as_tuple
 
 log = logging.getLogger(__name__)
 
@@ -31,8 +31,8 @@ def teacher_recipe(recipe: Recipe) -> Recipe | None:
     teacher = recipe.teacher
     if not teacher or not teacher.weight:
         return None
-    given = listed(recipe.data.train) + listed(recipe.data.messages)
-    for name in listed(teacher.data.train) + listed(teacher.data.messages):
+    given = as_tuple(recipe.data.train) + as_tuple(recipe.data.messages)
+    for name in as_tuple(teacher.data.train) + as_tuple(teacher.data.messages):
         if name not in given:
             log.warning("training with no teacher: it learns from %s, and this run does not", name)
             return None

@@ -44,7 +44,7 @@ def load_sets(recipe: Recipe) -> Sets:
         train, valid = loaded.train, loaded.valid
         held_out = {"valid": valid.analyses}
         if named.test:
-            held_out["test"] = [a for found in data.parts(named).test.values() for a in found]
+            held_out["test"] = [a for found in data.load_splits(named).test.values() for a in found]
         _check_cues({"train": train.analyses, **held_out}, recipe.prompt.modalities)
         if "sft" in recipe.stages:
             train = _without_sent_back(train)

@@ -112,7 +112,7 @@ def _run_stage(recipe: Recipe, sets: Sets, start: str, folder: Path) -> None:
     trainer.remove_callback(ProgressCallback)
     trainer.add_callback(progress.Progress(folder / METRICS_FILE))
     if trainer.is_world_process_zero():
-        progress.mark(checkpoints, run)
+        progress.save_run_digest(checkpoints, run)
     trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
 
     # Trainers turn this off, and a server would honour that.

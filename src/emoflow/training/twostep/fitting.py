@@ -86,7 +86,7 @@ def fit(network: Network, objective: Objective, settings: Any, run: str, folder:
     for callback in (ProgressCallback, PrinterCallback):
         trainer.remove_callback(callback)
     trainer.add_callback(progress.Progress(checkpoints / "metrics.jsonl"))
-    progress.mark(checkpoints, run)
+    progress.save_run_digest(checkpoints, run)
     trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
     best = Path(trainer.state.best_model_checkpoint).name
     # The weights come last: a step that has them is done.

@@ -84,7 +84,7 @@ def _prepare_step(
     inputs = (recipe.seed, settings, sets.train.described, sets.valid.described)
     run = hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()
     if any(folder.glob("*.safetensors")):
-        if not progress.is_marked(folder, run):
+        if not progress.has_run_digest(folder, run):
             raise InputError(
                 f"{folder} is from a run with another recipe or other data;"
                 " delete it, or choose another folder with -o"
@@ -107,7 +107,7 @@ def _prepare_step(
         backbone = model.base_model
         for part in (backbone.embeddings, backbone.encoder.layer[: settings.frozen_layers]):
             part.requires_grad_(False)
-    progress.mark(folder, run)
+    progress.save_run_digest(folder, run)
     tokenizer.save_pretrained(folder)
     network = Network(model, tokenizer, folder)
     if isinstance(settings, Classifier):
