@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from emoflow.chat.pool import in_order
+from emoflow.chat.pool import map_in_order
 from tests.paths import PARCEL
 from tests.scripted import NOTHING, Raw, Scripted, asked
 
@@ -103,7 +103,7 @@ def test_requests_run_side_by_side_and_come_back_in_order(server, analyze, many)
 
 def test_the_input_is_read_only_a_little_ahead():
     items = iter(range(10_000))
-    results = in_order(str, items, 2)
+    results = map_in_order(str, items, 2)
     assert next(results) == "0"
     results.close()
     assert next(items) < 20

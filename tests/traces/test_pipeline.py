@@ -128,7 +128,7 @@ def test_a_fault_in_no_turn_goes_back_to_the_teacher(traces, server, output):
         ({"verifier": [PASS | {"verdict": "OK"}]}, "verifier: it was not one JSON object"),
         ({"verifier": [fail(9)]}, "verifier: it named a turn that does not exist"),
         ({"verifier": [fail(3) | {"verdict": "PASS"}]}, "verifier: it said PASS, and yet"),
-        ({"verifier": [fail()]}, "verifier: it failed every trace"),
+        ({"verifier": [fail()]}, "verifier: it rejected every trace"),
         ({"verifier": [fail(2)]}, "refiner: it changed nothing"),
         ({"verifier": [fail(2)], "refiner": ["Done."]}, "refiner: it lacks the entries of [2]"),
         ({"verifier": [fail(2)], "refiner": [WRONG_LABEL]}, "refiner: entry [2] must have"),

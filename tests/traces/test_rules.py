@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import emoflow
 from emoflow.traces.rules import faults
-from emoflow.traces.template import templated
+from emoflow.traces.template import write_from_template
 from tests import strategies
 from tests.answers import APPRAISAL, GOLD
 
@@ -84,14 +84,14 @@ awkward = st.lists(st.sampled_from([*AWKWARD, " ", "a", "</think>", "is caused b
 
 @given(gold=strategies.analyses(), style=st.sampled_from(["appraisal", "free"]))
 def test_the_template_passes_on_any_labels(gold, style):
-    assert faults(templated(gold, style, "T+A+V"), gold, style, "T+A+V") == []
+    assert faults(write_from_template(gold, style, "T+A+V"), gold, style, "T+A+V") == []
 
 
 @given(name=awkward, text=awkward)
 def test_the_template_passes_on_any_words(name, text):
     turns = [turn | {"speaker": name, "text": text} for turn in GOLD["utterances"]]
     gold = emoflow.from_record(GOLD | {"utterances": turns})
-    assert faults(templated(gold, "appraisal", "T"), gold, "appraisal", "T") == []
+    assert faults(write_from_template(gold, "appraisal", "T"), gold, "appraisal", "T") == []
 
 
 def test_the_template_passes_on_all_of_ecf_train(data, cli, tmp_path):

@@ -1,1 +1,1 @@
-"""Asking an LLM: an OpenAI-compatible server, concurrency, retries and the answer cache."""
+"""Send requests to an LLM: the server connection, concurrency, retries and the reply cache."""

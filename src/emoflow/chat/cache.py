@@ -1,4 +1,4 @@
-"""Replies on disk, one file each, so that none is paid for twice."""
+"""Store each reply in its own file, so that the same request is never paid for twice."""
 
 import hashlib
 import threading
@@ -14,23 +14,26 @@ from emoflow.storage import cache_folder, replacing
 class ReplyCache:
     def __init__(self) -> None:
         self._folder = cache_folder() / "answers"
-        # A reply may quote its conversation, so only the user may look inside.
+        # A reply may quote its conversation, so only the user may read this folder.
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._asking: WeakValueDictionary[Path, threading.Lock] = WeakValueDictionary()
-        self._guard = threading.Lock()
+        self._request_locks: WeakValueDictionary[Path, threading.Lock] = WeakValueDictionary()
+        self._locks_lock = threading.Lock()
 
-    def reply(self, llm: Llm, request: Request) -> tuple[Reply, bool]:
-        """The reply, and whether it was here already. Equal requests wait for the first."""
+    def get_or_request(self, llm: Llm, request: Request) -> tuple[Reply, bool]:
+        """The reply, and whether it came from the cache.
+
+        If the same request is already being sent by another thread, this waits for that reply.
+        """
         key = hashlib.sha256(msgspec.json.encode((llm.identity, request))).hexdigest()
         path = self._folder / key[:2] / f"{key}.json"
-        with self._guard:
-            lock = self._asking.setdefault(path, threading.Lock())
+        with self._locks_lock:
+            lock = self._request_locks.setdefault(path, threading.Lock())
         with lock:
             try:
                 return msgspec.json.decode(path.read_bytes(), type=Reply), True
             except (FileNotFoundError, msgspec.DecodeError):
                 path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Opened first: a cache that cannot be written must fail before anything is paid.
+            # Open the file first, so that an unwritable cache fails before the request is paid for.
             with replacing(path) as draft:
                 reply = llm.complete(request)
                 draft.write_bytes(msgspec.json.encode(reply))

@@ -1,4 +1,4 @@
-"""Asking until an answer can be used, through the cache, with a count of the tokens."""
+"""Ask an LLM until its answer is usable. Replies are cached and their tokens are counted."""
 
 import threading
 from collections.abc import Callable
@@ -13,23 +13,26 @@ from emoflow.chat.pool import check_not_stopped
 
 T = TypeVar("T")
 
-# Asked again at temperature 0, a model would mostly repeat its fault.
+# At temperature 0, a model that is asked again usually repeats its mistake.
 _RETRY_TEMPERATURE = 0.7
 
 
 class UnusableError(Exception):
-    """What is wrong with an answer. The model is told so when it is asked again."""
+    """Says what is wrong with an answer.
+
+    The message becomes part of the next prompt, so changing it also changes the cache key.
+    """
 
 
 @dataclass(frozen=True)
 class Outcome(Generic[T]):
     value: T | None
-    """None where no attempt could be used."""
+    """None if no answer was usable."""
     faults: tuple[str, ...]
-    """Of each answer that was turned down, in order."""
+    """Why each rejected answer was rejected, in order."""
     replies: tuple[Reply, ...]
     error: RequestError | None = None
-    """Set where the last request got no reply at all."""
+    """Set if the last request got no reply."""
 
 
 @dataclass
@@ -53,21 +56,22 @@ class Client:
         self.llm, self.retries = llm, retries
         self.usage = Usage()
         self._cache = ReplyCache() if cache else None
-        self._counting = threading.Lock()
+        self._usage_lock = threading.Lock()
 
-    def ask(self, request: Request, read: Callable[[str], T]) -> Outcome[T]:
-        """The first answer that is whole, and that `read` takes without an UnusableError.
+    def ask(self, request: Request, parse: Callable[[str], T]) -> Outcome[T]:
+        """Return the first answer that is complete and that `parse` accepts.
 
-        Answers that were turned down are cached too, so a rerun walks the same path for free.
+        `parse` rejects an answer by raising UnusableError. Rejected answers are cached too, so
+        running the same command again repeats the same attempts at no cost.
         """
         faults: list[str] = []
         replies: list[Reply] = []
         for _ in range(1 + self.retries):
             try:
-                replies.append(self._reply(_repeated(request, faults) if faults else request))
+                replies.append(self._reply(_retry_request(request, faults) if faults else request))
                 if replies[-1].is_cut_off:
                     raise UnusableError("it was cut off before its end")
-                return Outcome(read(replies[-1].text), tuple(faults), tuple(replies))
+                return Outcome(parse(replies[-1].text), tuple(faults), tuple(replies))
             except UnusableError as fault:
                 faults.append(str(fault))
             except RequestError as error:
@@ -77,10 +81,10 @@ class Client:
     def _reply(self, request: Request) -> Reply:
         check_not_stopped()
         if self._cache:
-            reply, was_cached = self._cache.reply(self.llm, request)
+            reply, was_cached = self._cache.get_or_request(self.llm, request)
         else:
             reply, was_cached = self.llm.complete(request), False
-        with self._counting:
+        with self._usage_lock:
             if was_cached:
                 self.usage.cached += 1
             else:
@@ -90,13 +94,16 @@ class Client:
         return reply
 
 
-def _repeated(request: Request, faults: list[str]) -> Request:
+def _retry_request(request: Request, faults: list[str]) -> Request:
     *earlier, last = request.messages
     note = (
         f"\n\n(An earlier answer could not be used: {faults[-1]}. Keep to the form, and be brief.)"
     )
-    given = last["content"]
-    content = given + note if isinstance(given, str) else [*given, {"type": "text", "text": note}]
+    content = last["content"]
+    if isinstance(content, str):
+        content += note
+    else:
+        content = [*content, {"type": "text", "text": note}]
     return replace(
         request,
         messages=(*earlier, {**last, "content": content}),

@@ -1,4 +1,4 @@
-"""What is asked of an LLM, wherever it runs."""
+"""The request, the reply and the interface that local and remote LLMs share."""
 
 from collections.abc import Mapping
 from typing import Any, Protocol
@@ -11,13 +11,16 @@ Message = Mapping[str, Any]
 
 
 class Request(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Its JSON form keys the cache. Defaults are left out, so a new field loses no answer."""
+    """One request to an LLM. Its JSON form is the cache key.
+
+    Default values are left out of the JSON, so adding a field does not invalidate the cache.
+    """
 
     messages: tuple[Message, ...]
     max_tokens: int
     temperature: float = 0.0
     attempt: int = 0
-    """Tells a repeat from the request that it repeats, and seeds a local model."""
+    """Gives a retry its own cache key, and is the random seed of a local model."""
     schema: Mapping[str, Any] | None = None
     """A JSON schema for the answer. A server may ignore it."""
 
@@ -30,18 +33,21 @@ class Reply(msgspec.Struct, frozen=True):
 
 
 class RequestError(EmoflowError):
-    """One request got no reply; others may. The message is ours, and safe to log."""
+    """One request got no reply, but others may succeed.
 
-    def __init__(self, problem: str, said: str = "") -> None:
+    The message holds no text from the server or the conversation, so it is safe to log.
+    """
+
+    def __init__(self, problem: str, server_message: str = "") -> None:
         super().__init__(problem)
-        self.said = said
-        """The server's own words, which may quote the conversation."""
+        self.server_message = server_message
+        """The server's error text. It may quote the conversation, so do not log it."""
 
 
 class Llm(Protocol):
     @property
     def identity(self) -> str:
-        """Equal only where the same model answers. It holds no key."""
+        """Identifies the model in cache keys. It must not contain an API key."""
 
     def complete(self, request: Request) -> Reply:
-        """Raises RequestError, or ModelError where no other request would fare better."""
+        """Raises RequestError if this request failed, or ModelError if every request would fail."""

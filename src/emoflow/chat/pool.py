@@ -1,4 +1,4 @@
-"""Jobs that wait on an LLM, run side by side and handed back in order."""
+"""Run jobs on threads, and return their results in the order of the inputs."""
 
 import logging
 import threading
@@ -12,21 +12,22 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 R = TypeVar("R")
 
-# So that one slow answer at the head of the queue leaves no worker idle.
-_QUEUED_A_WORKER = 8
-_worker = threading.local()
+# Extra jobs are queued, so that the workers stay busy while the oldest job is still running.
+_QUEUED_PER_WORKER = 8
+_thread_state = threading.local()
 
 
-def in_order(job: Callable[[T], R], items: Iterable[T], workers: int) -> Generator[R]:
-    """`map` on threads, which reads `items` only a little ahead.
+def map_in_order(job: Callable[[T], R], items: Iterable[T], workers: int) -> Generator[R]:
+    """Like `map`, but on threads. It reads `items` only a little ahead of the results.
 
-    Once a job raises or the caller stops, no new request is sent. Those under way are waited for,
-    since they are paid for and belong in the cache.
+    After a job raises or the caller stops, no new request is sent. Requests that are already
+    running are allowed to finish, because they are paid for and their replies should reach the
+    cache.
     """
     stopped, errors = threading.Event(), []
 
     def run(item: T) -> R:
-        _worker.stopped = stopped
+        _thread_state.stopped = stopped
         try:
             return job(item)
         except BaseException as error:
@@ -40,7 +41,7 @@ def in_order(job: Callable[[T], R], items: Iterable[T], workers: int) -> Generat
         return future.result()
 
     if workers == 1:
-        # On this thread, Ctrl-C also stops a local model in mid-answer.
+        # Use the caller's thread, so that Ctrl-C can interrupt a local model during an answer.
         yield from map(job, items)
         return
     pool = ThreadPoolExecutor(workers)
@@ -48,19 +49,19 @@ def in_order(job: Callable[[T], R], items: Iterable[T], workers: int) -> Generat
     try:
         for item in items:
             queue.append(pool.submit(run, item))
-            while queue and (len(queue) > _QUEUED_A_WORKER * workers or queue[0].done()):
+            while queue and (len(queue) > _QUEUED_PER_WORKER * workers or queue[0].done()):
                 yield result(queue.popleft())
         while queue:
             yield result(queue.popleft())
     finally:
         stopped.set()
         if not errors and any(future.running() for future in queue):
-            log.info("waiting for the answers under way, to keep them; Ctrl-C drops them")
+            log.info("waiting for running requests, to save their answers; press Ctrl-C to skip")
         pool.shutdown(cancel_futures=True)
 
 
 def check_not_stopped() -> None:
-    """For a job to call before each request."""
-    stopped = getattr(_worker, "stopped", None)
+    """A job calls this before each request. It raises CancelledError if the run has stopped."""
+    stopped = getattr(_thread_state, "stopped", None)
     if stopped and stopped.is_set():
         raise CancelledError

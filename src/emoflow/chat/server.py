@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server, through the `openai` SDK."""
+"""Talk to an OpenAI-compatible server through the `openai` SDK."""
 
 import os
 from ipaddress import ip_address
@@ -12,10 +12,10 @@ from emoflow.chat.llm import Reply, Request, RequestError
 from emoflow.core.errors import ModelError, short_repr
 
 KEY_VARIABLE = "OPENAI_API_KEY"
-# After this many requests in a row have used up their retries, the server is down.
-_OUTAGE = 12
-_SAID_CHARS = 300
-_TOO_LONG = "if the model's context is too short for it, lower --window or --max-tokens"
+# The server is considered down after this many requests in a row fail despite their retries.
+_MAX_FAILURES_IN_A_ROW = 12
+_MAX_SERVER_MESSAGE_CHARS = 300
+_DEFAULT_ADVICE = "if the prompt does not fit the model's context, lower --window or --max-tokens"
 
 
 class _Message(msgspec.Struct):
@@ -46,23 +46,25 @@ class Server:
         timeout_s: float,
         retries: int,
         key_variable: str | None = None,
-        advice: str = _TOO_LONG,
+        advice: str = _DEFAULT_ADVICE,
     ) -> None:
-        """`advice` is what to try when a request is refused."""
+        """`advice` tells the user what to try if the server refuses a request."""
         self._advice = advice
         self.url, self.llm = _base_url(url), llm
         self.identity = f"{self.url} {llm}"
         self._key_variable = key_variable or KEY_VARIABLE
         self._key = os.environ.get(self._key_variable, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
-            raise ModelError(f"{self._key_variable} has a character that no key has; set it again")
+            raise ModelError(
+                f"{self._key_variable} has a character that is not valid in a key; set it again"
+            )
         self._sdk = openai.OpenAI(
             base_url=self.url,
             api_key=self._key or "none",
             timeout=timeout_s,
             max_retries=retries,
-            # The text goes to the server that the user named: a redirect is not followed, and a
-            # proxy from the environment never carries what was meant for this machine.
+            # The text must go only to the server that the user named. So redirects are not
+            # followed, and a proxy from the environment is not used for a server on this machine.
             http_client=openai.DefaultHttpxClient(
                 follow_redirects=False, trust_env=not _is_loopback(self.url)
             ),
@@ -75,15 +77,19 @@ class Server:
             completion = msgspec.json.decode(self._post(request), type=_Completion)
             choice, usage = completion.choices[0], completion.usage or _Usage()
         except openai.APITimeoutError:
-            raise self._passing("the server did not answer in time; raise --timeout") from None
+            raise self._temporary_failure(
+                "the server did not answer in time; raise --timeout"
+            ) from None
         except openai.APIConnectionError:
             raise ModelError(
                 f"{self.url} cannot be reached; check the URL and the server, then run again"
             ) from None
         except openai.APIStatusError as error:
-            raise self._refusal(error) from None
+            raise self._status_error(error) from None
         except (msgspec.DecodeError, UnicodeDecodeError, IndexError):
-            raise self._passing("the reply is not a chat completion; check the URL") from None
+            raise self._temporary_failure(
+                "the reply is not a chat completion; check the URL"
+            ) from None
         self._failures_in_a_row = 0
         return Reply(
             choice.message.content or "",
@@ -93,16 +99,20 @@ class Server:
         )
 
     def _post(self, request: Request) -> bytes:
-        """Some hosted models refuse a temperature and want the limit under another name, which
-        older servers ignore. Their refusal says which, and costs nothing."""
+        """Send the request, and adapt it if the model does not support one of its parameters.
+
+        Some hosted models refuse `temperature`, and need `max_completion_tokens` instead of
+        `max_tokens`. Older servers ignore that newer name, so it cannot always be used. A refusal
+        names the parameter and costs nothing.
+        """
         unsupported = self._unsupported
-        limit = "max_completion_tokens" if "max_tokens" in unsupported else "max_tokens"
-        body: dict[str, Any] = {"messages": request.messages, limit: request.max_tokens}
+        limit_name = "max_completion_tokens" if "max_tokens" in unsupported else "max_tokens"
+        body: dict[str, Any] = {"messages": request.messages, limit_name: request.max_tokens}
         if "temperature" not in unsupported:
             body["temperature"] = request.temperature
         if request.schema:
-            named = {"name": "answer", "schema": request.schema}
-            body["response_format"] = {"type": "json_schema", "json_schema": named}
+            json_schema = {"name": "answer", "schema": request.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": json_schema}
         try:
             response = self._sdk.chat.completions.with_raw_response.create(model=self.llm, **body)
         except openai.BadRequestError as error:
@@ -113,40 +123,50 @@ class Server:
             return self._post(request)
         return bytes(response.content)
 
-    def _refusal(self, error: openai.APIStatusError) -> Exception:
+    def _status_error(self, error: openai.APIStatusError) -> Exception:
         status = error.status_code
         if status in (401, 402, 403):
             return ModelError(f"{self.url} refused access ({status}); check {self._key_variable}")
         if status in (404, 405) or status < 400:
             return ModelError(
                 f"{self.url} does not serve {short_repr(self.llm)} ({status});"
-                " check the model's name, and the URL, which mostly ends in /v1"
+                " check the model's name, and the URL, which usually ends in /v1"
             )
-        said = error.response.text.replace(self._key or "\0", "[key]")[:_SAID_CHARS]
+        without_key = error.response.text.replace(self._key or "\0", "[key]")
+        server_message = without_key[:_MAX_SERVER_MESSAGE_CHARS]
         if status in (408, 409, 429) or status >= 500:
             advice = "lower --concurrency" if status == 429 else "run again"
-            return self._passing(f"the server kept answering {status}; {advice}", said)
-        return RequestError(f"the server refused the request ({status}); {self._advice}", said)
+            return self._temporary_failure(
+                f"the server kept answering {status}; {advice}", server_message
+            )
+        return RequestError(
+            f"the server refused the request ({status}); {self._advice}", server_message
+        )
 
-    def _passing(self, problem: str, said: str = "") -> Exception:
-        """A failure that may pass, unless it is all that the server does."""
+    def _temporary_failure(self, problem: str, server_message: str = "") -> Exception:
+        """The error for a failure that may be temporary. Too many in a row stop the run."""
         self._failures_in_a_row += 1
-        if self._failures_in_a_row >= _OUTAGE:
-            return ModelError(f"{self.url} failed {_OUTAGE} requests in a row: {problem}")
-        return RequestError(problem, said)
+        if self._failures_in_a_row >= _MAX_FAILURES_IN_A_ROW:
+            return ModelError(
+                f"{self.url} failed {_MAX_FAILURES_IN_A_ROW} requests in a row: {problem}"
+            )
+        return RequestError(problem, server_message)
 
 
 def _base_url(url: str) -> str:
-    """No message repeats a URL that was refused, since it may hold a key."""
+    """The error messages never repeat the URL, because it may contain a key."""
     try:
         parts = urlsplit(url)
-        is_whole = bool(parts.hostname) and parts.port != 0 and url.isprintable()
+        is_valid = bool(parts.hostname) and parts.port != 0 and url.isprintable()
     except ValueError:
-        is_whole = False
-    if not is_whole:
-        raise ModelError("the server's URL cannot be read; write it as http://localhost:8000/v1")
+        is_valid = False
+    if not is_valid:
+        raise ModelError("the server's URL is not valid; write it as http://localhost:8000/v1")
     if "@" in parts.netloc or parts.query:
-        raise ModelError(f"the server's URL has a user or a query; put a key in {KEY_VARIABLE}")
+        raise ModelError(
+            "the server's URL must not contain a user name or a query;"
+            f" put an API key in {KEY_VARIABLE}"
+        )
     path = parts.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
     return f"{parts.scheme}://{parts.netloc}{path}"
 

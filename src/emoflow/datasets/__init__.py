@@ -1,1 +1,1 @@
-"""The benchmarks: pinned sources, downloads, and splits ready to train on or score."""
+"""Data sets: their pinned sources, their downloads, and their splits for training and scoring."""

@@ -1,4 +1,7 @@
-"""Sets of single texts. Each text that has one label is a conversation of one turn and no cause."""
+"""Data sets of single texts: GoEmotions and BRIGHTER.
+
+Each text with exactly one label becomes a conversation with one turn and no cause.
+"""
 
 import csv
 from collections.abc import Iterator
@@ -9,9 +12,9 @@ from emoflow.datasets.sources import verified_path
 
 BRIGHTER_FILES = {"de": "deu", "en": "eng", "es": "esp", "pt": "ptbr", "zh": "chn"}
 
-# The other labels have no one meaning under docs/labelling.md. Gratitude, for one, holds both a
-# plain "thanks" and thanks that go beyond manners.
-_FINE_AS_FEELING = {
+# GoEmotions' other labels do not match exactly one feeling of docs/labelling.md. For example, its
+# "gratitude" covers both a polite "thanks", which is neutral here, and real gratitude.
+_FEELING_BY_FINE_LABEL = {
     "annoyance": "frustration",
     "anger": "anger",
     "disgust": "disgust",
@@ -28,7 +31,7 @@ _FINE_AS_FEELING = {
     "confusion": "confusion",
     "surprise": "surprise",
 }
-_FINE_AS_NEUTRAL = ("neutral", "approval", "curiosity")
+_NEUTRAL_FINE_LABELS = ("neutral", "approval", "curiosity")
 
 
 def goemotions(split: str) -> Iterator[Analysis]:
@@ -38,9 +41,9 @@ def goemotions(split: str) -> Iterator[Analysis]:
 
 def goemotions_fine(split: str) -> Iterator[Analysis]:
     for id, text, label in _goemotions_rows("goemotions-fine", split):
-        if feeling := _FINE_AS_FEELING.get(label):
+        if feeling := _FEELING_BY_FINE_LABEL.get(label):
             yield _comment(id, text, FEELINGS[feeling], feeling)
-        elif label in _FINE_AS_NEUTRAL:
+        elif label in _NEUTRAL_FINE_LABELS:
             yield _comment(id, text, NEUTRAL)
 
 
@@ -58,9 +61,9 @@ def _goemotions_rows(source: str, split: str) -> Iterator[tuple[str, str, str]]:
     labels = verified_path(f"{source}/labels.txt").read_text(encoding="utf-8").split()
     path = verified_path(f"{source}/{'dev' if split == 'valid' else split}.tsv")
     with path.open(encoding="utf-8", newline="") as file:
-        for text, numbers, id in csv.reader(file, delimiter="\t"):
-            if "," not in numbers:
-                yield id, text, labels[int(numbers)]
+        for text, label_numbers, id in csv.reader(file, delimiter="\t"):
+            if "," not in label_numbers:
+                yield id, text, labels[int(label_numbers)]
 
 
 def _comment(id: str, text: str, emotion: str, feeling: str | None = None) -> Analysis:

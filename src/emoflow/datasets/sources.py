@@ -1,4 +1,4 @@
-"""The data sets that emoflow knows, and where their files lie on this machine."""
+"""The data sets that emoflow can download, and the local paths of their files."""
 
 import os
 import tomllib
@@ -13,7 +13,7 @@ from emoflow.storage import cache_folder, sha256
 @dataclass(frozen=True)
 class SourceFile:
     name: str
-    """Its path under the data folder."""
+    """The file's path inside the data folder."""
     upstream: str
     """owner/repository/commit/path on GitHub."""
     sha256: str
@@ -47,7 +47,7 @@ def data_folder() -> Path:
 
 
 def verified_path(name: str) -> Path:
-    """The path of a file such as `ecf/test.txt`, once it is known to be as published."""
+    """The local path of a file such as `ecf/test.txt`, after checking its checksum."""
     source = name.partition("/")[0]
     file = next(file for file in sources()[source].files if file.name == name)
     if not file.is_intact():

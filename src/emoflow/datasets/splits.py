@@ -1,4 +1,4 @@
-"""Labelled splits by name, such as `ecf:test`, put together from the published files."""
+"""Labelled splits with names such as `ecf:test`, built from the published files."""
 
 import csv
 from collections.abc import Callable, Iterable, Iterator
@@ -21,7 +21,7 @@ def _published(name: str) -> list[Analysis]:
 
 
 def _ecf(split: str) -> Iterator[Analysis]:
-    """ECF's triplets with SemEval's spans. SemEval's one file holds all three of ECF's splits."""
+    """ECF's triplets with SemEval's spans. SemEval's training file covers all three ECF splits."""
     with_spans = {c.id: c.triplets for c in _published("semeval/Subtask_1_train.json")}
     for conversation in _published(f"ecf/{split}_data_pair.json"):
         triplets: list[Triplet] = []
@@ -36,7 +36,7 @@ def _ecf(split: str) -> Iterator[Analysis]:
 
 
 def _ecf_natural(split: str) -> Iterator[Analysis]:
-    """ECF's splits and labels over MELD's text. The few turns that MELD lacks stay as they are."""
+    """ECF's splits and labels with MELD's text. The few turns missing from MELD keep ECF's text."""
     meld = {}
     for part in ("train", "dev", "test"):
         path = verified_path(f"meld/{part}_sent_emo.csv")
@@ -50,14 +50,14 @@ def _ecf_natural(split: str) -> Iterator[Analysis]:
 
 
 def _semeval(split: str) -> list[Analysis]:
-    """The two-step paper's cut of SemEval's training file. Its last fifth holds ECF test."""
+    """SemEval's training file, split as in the two-step paper. The last fifth includes ECF test."""
     conversations = _published("semeval/Subtask_1_train.json")
     cut = len(conversations) * 4 // 5
     return conversations[:cut] if split == "train" else conversations[cut:]
 
 
 def _xdailydialog(language: str) -> Iterator[Analysis]:
-    """RECCON was drawn from the same dialogues, and its held-out ones stay out of this set."""
+    """RECCON uses the same dialogues, so its valid and test dialogues are left out of this set."""
     held = [c for name in held_out("reccon:train") for c in load(name)]
     return xdailydialog.dialogues(language, held)
 
@@ -66,7 +66,7 @@ class _Corpus(NamedTuple):
     splits: tuple[str, ...]
     load: Callable[[str], Iterable[Conversation]]
     benchmark_model: str | None = None
-    """For a benchmark of the papers, the packaged model that was trained for it."""
+    """The packaged model trained for this corpus, if it is one of the papers' benchmarks."""
 
 
 def _written(language: str) -> _Corpus:
@@ -106,18 +106,18 @@ SPLITS = tuple(f"{name}:{split}" for name, corpus in _CORPORA.items() for split 
 
 
 def is_split(name: str) -> bool:
-    """Whether `name` means a split. A file of that name comes first."""
+    """Whether `name` refers to a split. If a file has that name, it refers to the file."""
     corpus, colon, _ = name.partition(":")
     return bool(colon) and corpus in _CORPORA and not Path(name).exists()
 
 
 def benchmark_model(name: str) -> str | None:
-    """The packaged model for a split of the papers' benchmarks. Other names have none."""
+    """The packaged model for a split of the papers' benchmarks, or None for any other name."""
     return _CORPORA[name.partition(":")[0]].benchmark_model if is_split(name) else None
 
 
 def held_out(name: str) -> list[str]:
-    """The valid and test splits of a named split's corpus. A path has none."""
+    """The names of the valid and test splits of the same corpus. Empty if `name` is a path."""
     corpus = name.partition(":")[0]
     return [s for s in (f"{corpus}:valid", f"{corpus}:test") if is_split(name) and s in SPLITS]
 
@@ -133,13 +133,13 @@ def load(name: str, options: ReadOptions | None = None) -> Iterator[Conversation
 
 
 def labelled(conversations: Iterable[Conversation]) -> list[Analysis]:
-    """The conversations, all of which must have labels."""
+    """Return the conversations as analyses, or raise InputError if one has no labels."""
     analyses = []
     for conversation in conversations:
         if not isinstance(conversation, Analysis):
             raise InputError(
                 f"{conversation.source}: conversation {short_repr(conversation.id)} has no labels;"
-                ' give it "triplets" ([] where there are none)'
+                ' give it "triplets" (an empty list if there are none)'
             )
         analyses.append(conversation)
     return analyses

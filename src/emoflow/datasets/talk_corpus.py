@@ -1,6 +1,6 @@
-"""The talk corpus: model-made labels for open sets of real talk, and model-written conversations.
+"""The talk corpus: model-labelled real conversations, and model-written conversations.
 
-docs/corpus.md describes its files, which lie in `talk/`.
+Its files are in `talk/`, and docs/corpus.md describes them.
 """
 
 import hashlib
@@ -20,11 +20,11 @@ from emoflow.datasets.sources import data_folder
 
 FOLDER = Path(__file__).with_name("talk")
 LANGUAGES = ("de", "es", "fr", "pt", "zh")
-"""Those of the written conversations, beside English."""
+"""The languages of the written conversations, other than English."""
 UNSEEN_SET = "casino"
-"""It is all in the test split, to show how a model does on a kind of talk that it never saw."""
+"""Used only in the test split, to show how a model does on a new kind of conversation."""
 COMMENTS_SET = "goemotions-fine"
-"""It is all in the train split, since single comments are not what a model is tested for."""
+"""Used only in the train split, because models are tested on conversations, not single comments."""
 WRITTEN = "model-written"
 
 _SPLIT_BY_REMAINDER = ("valid", "test", *["train"] * 6)
@@ -35,14 +35,14 @@ class TurnLabel(msgspec.Struct, frozen=True, omit_defaults=True):
     turn: int
     feeling: str | None = None
     causes: tuple[tuple[int, int, int], ...] = ()
-    """Each is a turn, and the start and end of the cause's words in it."""
+    """Each cause is a turn number, and the start and end offsets of the cause's words in it."""
     trouble: bool = False
 
 
 class RealEntry(msgspec.Struct, frozen=True):
     id: str
     digest: str
-    """Of the speakers and text that were labelled."""
+    """A hash of the speakers and the text that were labelled."""
     labels: tuple[TurnLabel, ...]
 
 
@@ -50,7 +50,7 @@ class WrittenEntry(msgspec.Struct, frozen=True):
     id: str
     setting: str
     turns: tuple[tuple[str, str | None, str], ...]
-    """Each is a speaker, a role and a text."""
+    """Each turn is a speaker, a role and a text."""
     labels: tuple[TurnLabel, ...]
 
 
@@ -62,7 +62,7 @@ def load(split: str) -> Iterator[Analysis]:
 
 
 def real(split: str, folder: str = "real") -> Iterator[Analysis]:
-    """The folder `second` holds another, independent labelling of the test split."""
+    """The labelled real conversations. The folder `second` has a second labelling of test."""
     entries = _real_entries(folder)
     for conversation in open_conversations(split):
         if entry := entries.get(conversation.id):
@@ -74,7 +74,7 @@ def real(split: str, folder: str = "real") -> Iterator[Analysis]:
 
 
 def unlabelled() -> Iterator[Conversation]:
-    """The real conversations on the train side that the corpus has no labels for."""
+    """The real conversations of the train split that have no labels."""
     entries = _real_entries("real")
     return (each for each in open_conversations("train") if each.id not in entries)
 
@@ -100,20 +100,21 @@ def open_conversations(split: str) -> list[Conversation]:
 def _by_split(_data_folder: Path) -> dict[str, list[Conversation]]:
     """Conversations are split by a hash of their group, so adding labels never moves one.
 
-    Reading all the sets takes seconds, and a training run asks for each split more than once.
+    The result is cached, because reading all sets takes seconds and training asks several times.
+    The argument is only the cache key.
     """
-    found: dict[str, list[Conversation]] = {split: [] for split in _SPLIT_BY_REMAINDER}
+    splits: dict[str, list[Conversation]] = {split: [] for split in _SPLIT_BY_REMAINDER}
     for name, read in OPEN_SETS.items():
         for conversation in read():
-            number = int(hashlib.sha256(conversation.meta["group"].encode()).hexdigest(), 16)
-            split = _SPLIT_BY_REMAINDER[number % len(_SPLIT_BY_REMAINDER)]
-            named = replace(conversation, meta={"set": name, **conversation.meta})
-            found[_SPLIT_BY_SET.get(name, split)].append(named)
-    return found
+            group_hash = int(hashlib.sha256(conversation.meta["group"].encode()).hexdigest(), 16)
+            split = _SPLIT_BY_REMAINDER[group_hash % len(_SPLIT_BY_REMAINDER)]
+            with_set_name = replace(conversation, meta={"set": name, **conversation.meta})
+            splits[_SPLIT_BY_SET.get(name, split)].append(with_set_name)
+    return splits
 
 
 def labelled(conversation: Conversation, labels: Sequence[TurnLabel]) -> Analysis:
-    """A turn with no label is neutral, and no trouble."""
+    """Apply the labels. A turn without a label is neutral and is not marked as trouble."""
     by_turn = {label.turn: label for label in labels}
     utterances, triplets = [], []
     for utterance in conversation.utterances:

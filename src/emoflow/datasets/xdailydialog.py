@@ -1,4 +1,4 @@
-"""XDailyDialog: DailyDialog's emotion labels over its English lines and their Chinese versions."""
+"""XDailyDialog: DailyDialog's emotion labels, with its English text and a Chinese translation."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,22 +9,27 @@ from emoflow.datasets.sources import verified_path
 
 _LABELS = ("neutral", "anger", "disgust", "fear", "joy", "sadness", "surprise")
 _NOT_LETTERS = re.compile(r"[\W_]+")
-# Shorter lines, such as "Thank you very much", are in dialogues that have nothing else in common.
-_TELLING_LETTERS = 30
+# A shorter line, such as "Thank you very much", can occur in unrelated dialogues.
+_MIN_DISTINCTIVE_LETTERS = 30
 
 
 def dialogues(language: str, held_out: Sequence[Conversation]) -> Iterator[Analysis]:
-    """The dialogues in `En` or `Zh`, with no causes, but for copies of the held-out ones.
+    """The dialogues in `En` or `Zh`, without the copies of held-out ones. They have no causes.
 
-    A translation is a copy that the overlap check cannot see, so the English decides for both.
-    The few dialogues with another number of lines than labels are left out.
+    The overlap check cannot recognise a translation, so it uses the English text for both
+    languages. A few dialogues have more or fewer lines than labels, and are left out.
     """
-    copies, taken = HeldOut(held_out), {line for c in held_out for line in _telling(c)}
-    columns = (_lines(name) for name in ("emotion", "text_En", f"text_{language}"))
+    overlap = HeldOut(held_out)
+    held_out_lines = {
+        line for conversation in held_out for line in _distinctive_lines(conversation)
+    }
+    columns = (_read_lines(name) for name in ("emotion", "text_En", f"text_{language}"))
     for number, (labels, *texts) in enumerate(zip(*columns, strict=True), 1):
-        english, own = (_dialogue(str(number), text, labels.split()) for text in texts)
-        if english and own and not (taken & _telling(english) or copies.is_copied_by(english)):
-            yield own
+        english, dialogue = (_dialogue(str(number), text, labels.split()) for text in texts)
+        if not english or not dialogue:
+            continue
+        if not held_out_lines & _distinctive_lines(english) and not overlap.is_copied_by(english):
+            yield dialogue
 
 
 def _dialogue(id: str, text: str, labels: Sequence[str]) -> Analysis | None:
@@ -38,12 +43,12 @@ def _dialogue(id: str, text: str, labels: Sequence[str]) -> Analysis | None:
     return Analysis(id=id, utterances=utterances, triplets=())
 
 
-def _lines(name: str) -> list[str]:
+def _read_lines(name: str) -> list[str]:
     path = verified_path(f"xdailydialog/dialogues_{name}.txt")
     return path.read_text(encoding="utf-8").rstrip("\n").split("\n")
 
 
-def _telling(conversation: Conversation) -> set[str]:
-    """Its longer lines, as bare letters."""
+def _distinctive_lines(conversation: Conversation) -> set[str]:
+    """The lines long enough to identify the dialogue, reduced to their letters and digits."""
     lines = (_NOT_LETTERS.sub("", u.text.casefold()) for u in conversation.utterances)
-    return {line for line in lines if len(line) >= _TELLING_LETTERS}
+    return {line for line in lines if len(line) >= _MIN_DISTINCTIVE_LETTERS}

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from emoflow.chat.client import Client
 from emoflow.chat.llm import Request, RequestError
-from emoflow.chat.pool import in_order
+from emoflow.chat.pool import map_in_order
 from emoflow.core.conversation import Conversation, Utterance
 from emoflow.core.errors import EmoflowError, InputError
 from emoflow.core.spans import blank_out
@@ -94,7 +94,7 @@ class ModelDescriber:
         items = (
             (utterance, self._media_files(conversation, utterance, media)) for utterance in wanted
         )
-        with closing(in_order(describe_one, items, self.concurrency)) as results:
+        with closing(map_in_order(describe_one, items, self.concurrency)) as results:
             yield from results
 
     def _media_files(

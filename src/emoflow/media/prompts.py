@@ -67,7 +67,9 @@ _SIMPLE_PROMPT = (
 
 def messages(kind: Kind, turns: Sequence[Utterance], files: Sequence[bytes]) -> tuple[Message, ...]:
     """The last of `turns` is the one to describe. `files` holds one wav file, or JPEG frames."""
-    *history, current = (prompt.turn(utterance, "T")[:_MAX_TURN_CHARS] for utterance in turns)
+    *history, current = (
+        prompt.format_turn(utterance, "T")[:_MAX_TURN_CHARS] for utterance in turns
+    )
     lines = ("Earlier turns:", *(history or ["(none)"]), "", "The current turn:", current)
     return (
         {"role": "system", "content": _INSTRUCTIONS.format(**_INSTRUCTION_PARTS[kind])},

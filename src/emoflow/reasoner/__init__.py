@@ -1,1 +1,1 @@
-"""ECFlow's reasoner: the appraisal prompt, its answers and traces, and the LLMs that write them."""
+"""ECFlow's reasoner: its prompts, the parsing of its answers, and the LLMs that run it."""

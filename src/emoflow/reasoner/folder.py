@@ -1,4 +1,4 @@
-"""The folder of a trained LLM: a Hugging Face model, and a manifest that says how to ask it."""
+"""The folder of a trained LLM: a Hugging Face model, and a manifest with its prompt settings."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -24,18 +24,18 @@ def load(model: str | Path, options: LoadOptions) -> Reasoner:
 
 
 def connect(
-    url: str, llm: str, settings: Settings, key_variable: str | None = None, **more: str
+    url: str, llm: str, settings: Settings, key_variable: str | None = None, **server_options: str
 ) -> Client:
     from emoflow.chat.server import Server
 
-    # A refused request costs nothing, so it is worth more tries than an unusable answer.
+    # A failed request costs nothing, so it gets more retries than an unusable answer.
     server = Server(
         url,
         llm,
         timeout_s=settings.timeout,
         retries=2 * settings.retries,
         key_variable=key_variable,
-        **more,
+        **server_options,
     )
     return Client(server, retries=settings.retries, cache=settings.cache)
 
@@ -45,8 +45,8 @@ def _load_folder(path: Path, options: LoadOptions) -> Reasoner:
     require("llm", f"running {path}", "torch", "transformers")
     folder = LlmFolder.open(path)
     keys = ("style", "modalities", "max_tokens") if folder.manifest else ()
-    trained = {key: getattr(folder.manifest, key) for key in keys}
-    settings = Settings.of({**trained, **options.settings, "concurrency": 1})
+    trained_settings = {key: getattr(folder.manifest, key) for key in keys}
+    settings = Settings.of({**trained_settings, **options.settings, "concurrency": 1})
 
     from emoflow.reasoner.local import LocalLlm
 

@@ -1,4 +1,4 @@
-"""A chat model in this process, through transformers."""
+"""Run a chat model in this process, with transformers."""
 
 import os
 import threading
@@ -17,7 +17,7 @@ from emoflow.models.sessions import limit_library_threads
 
 
 def load_pretrained(name: str | Path, **options: Any) -> tuple[Any, Any]:
-    """A model and its tokenizer, from a folder or the Hub. No code or pickle of theirs is run."""
+    """Load a model and its tokenizer from a folder or the Hub, without running code or pickles."""
     transformers.logging.disable_progress_bar()
     common = {"revision": options.pop("revision", None), "trust_remote_code": False}
     try:
@@ -25,13 +25,13 @@ def load_pretrained(name: str | Path, **options: Any) -> tuple[Any, Any]:
         model = transformers.AutoModelForCausalLM.from_pretrained(
             name, use_safetensors=True, **common, **options
         )
-    except Exception as error:  # transformers lets the errors of many libraries through.
+    except Exception as error:  # transformers passes on the errors of many other libraries.
         raise ModelError(
             f"{name} could not be loaded ({first_line(error)});"
-            " give a chat model in Hugging Face's form"
+            " give a chat model in Hugging Face's format"
         ) from error
     if not tokenizer.chat_template:
-        raise ModelError(f"{name} has no chat template; give a model that was tuned to chat")
+        raise ModelError(f"{name} has no chat template; give a chat or instruct model")
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
     return model, tokenizer
 
@@ -42,8 +42,14 @@ def prompt_ids(tokenizer: Any, messages: Sequence[Message]) -> list[int]:
 
 
 def stop_ids(model: Any, tokenizer: Any) -> set[int]:
-    own = model.generation_config.eos_token_id
-    return {tokenizer.eos_token_id, *(own if isinstance(own, list) else [own])} - {None}
+    configured = model.generation_config.eos_token_id
+    ids = configured if isinstance(configured, list) else [configured]
+    return {tokenizer.eos_token_id, *ids} - {None}
+
+
+def context_length(model: Any) -> int:
+    """The most tokens that the model can read. Very large if its configuration has no limit."""
+    return getattr(model.config, "max_position_embeddings", None) or 2**20
 
 
 class LocalLlm:
@@ -58,35 +64,38 @@ class LocalLlm:
         self.precision = "bf16" if gpu else "fp32"
         model, self._tokenizer = load_pretrained(name, dtype=dtype, revision=revision)
         self._model = model.to(gpu or "cpu").eval()
-        self._stops = stop_ids(model, self._tokenizer)
-        # A model's own defaults, such as a penalty on repeats, are not what it was trained under.
+        self._stop_ids = stop_ids(model, self._tokenizer)
+        # Drop the model's generation defaults, such as a repetition penalty. Training uses none.
         model.generation_config = transformers.GenerationConfig(
-            eos_token_id=sorted(self._stops), pad_token_id=self._tokenizer.pad_token_id
+            eos_token_id=sorted(self._stop_ids), pad_token_id=self._tokenizer.pad_token_id
         )
-        self._context = getattr(model.config, "max_position_embeddings", None) or 2**20
-        self._busy = threading.Lock()
+        self._context_length = context_length(model)
+        self._lock = threading.Lock()
 
     def complete(self, request: Request) -> Reply:
-        (reply,) = self.complete_together([request])
+        (reply,) = self.complete_batch([request])
         return reply
 
-    def complete_together(self, requests: Sequence[Request]) -> list[Reply]:
-        """One batch, under the first request's settings. Padding can tip a close choice of token,
-        so only a batch of one depends on its request alone."""
+    def complete_batch(self, requests: Sequence[Request]) -> list[Reply]:
+        """Answer several requests in one batch, with the first request's settings.
+
+        Padding can change the choice between two almost equally likely tokens. So an answer may
+        depend on the other requests in its batch.
+        """
         prompts = [prompt_ids(self._tokenizer, request.messages) for request in requests]
         first, longest = requests[0], max(map(len, prompts))
-        if longest >= self._context:
+        if longest >= self._context_length:
             raise RequestError(
-                f"the prompt has {longest:,} tokens and the model reads {self._context:,};"
-                " lower --window"
+                f"the prompt has {longest:,} tokens, but the model's context holds only"
+                f" {self._context_length:,}; lower --window"
             )
         batch = self._tokenizer.pad({"input_ids": prompts}, return_tensors="pt")
         sampling = {"do_sample": True, "temperature": first.temperature, "top_k": 0}
-        with self._busy, torch.inference_mode(), torch.random.fork_rng():
+        with self._lock, torch.inference_mode(), torch.random.fork_rng():
             torch.manual_seed(first.attempt)
             rows = self._model.generate(
                 **batch.to(self._model.device),
-                max_new_tokens=min(first.max_tokens, self._context - longest),
+                max_new_tokens=min(first.max_tokens, self._context_length - longest),
                 use_cache=True,
                 **(sampling if first.temperature else {"do_sample": False}),
             )
@@ -96,6 +105,6 @@ class LocalLlm:
         ]
 
     def _reply(self, ids: list[int], prompt_tokens: int) -> Reply:
-        end = next((index for index, id in enumerate(ids) if id in self._stops), None)
+        end = next((index for index, id in enumerate(ids) if id in self._stop_ids), None)
         text = self._tokenizer.decode(ids[:end], skip_special_tokens=True)
         return Reply(text, end is None, prompt_tokens, len(ids) if end is None else end + 1)

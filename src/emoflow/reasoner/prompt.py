@@ -1,6 +1,6 @@
-"""What the reasoner is asked.
+"""The reasoner's prompts.
 
-A trained model folder expects these very words. To change them, add a style.
+Trained models expect exactly these words. To use other words, add a new style.
 """
 
 import re
@@ -17,9 +17,9 @@ Modalities = Literal["T", "T+A", "T+V", "T+A+V"]
 STYLES: tuple[Style, ...] = get_args(Style)
 MODALITIES: tuple[Modalities, ...] = get_args(Modalities)
 
-_CUES = {"A": "audio", "V": "video"}
+_CUE_KIND_BY_LETTER = {"A": "audio", "V": "video"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# Chat templates mark a role with tokens of these shapes, and a message must not forge one.
+# Chat templates mark roles with tokens like these. A user's text must not be able to imitate one.
 _TEMPLATE_TOKEN = re.compile(r"<(?=[|｜]|/?s>|/?think>|(?:start|end)_of_turn>)|\[(?=/?INST\])")
 
 _DIRECT = """\
@@ -72,7 +72,9 @@ End with every such pair and its emotion, leaving out neutral turns:
 
 Where there is none, write \\boxed{[]}"""
 
-_KNOWN = "These emotions are known, and every other turn is neutral: {}. Find their causes."
+_KNOWN_EMOTIONS = (
+    "These emotions are known, and every other turn is neutral: {}. Find their causes."
+)
 
 INSTRUCTIONS: dict[Style, str] = {
     "appraisal": "\n\n".join((_TASK, _APPRAISAL, _ANSWER)),
@@ -82,13 +84,18 @@ INSTRUCTIONS: dict[Style, str] = {
 
 
 def messages(
-    utterances: Sequence[Utterance], style: Style, modalities: Modalities, known: bool = False
+    utterances: Sequence[Utterance],
+    style: Style,
+    modalities: Modalities,
+    show_emotions: bool = False,
 ) -> tuple[Message, ...]:
-    """With `known`, the utterances' labels follow the transcript."""
+    """If `show_emotions` is set, the prompt lists the utterances' emotions after the transcript."""
     content = transcript(utterances, modalities)
-    if known:
-        felt = [f"[{n}] {u.emotion}" for n, u in enumerate(utterances, 1) if u.emotion != NEUTRAL]
-        content += "\n\n" + _KNOWN.format(", ".join(felt) or "none")
+    if show_emotions:
+        emotions = [
+            f"[{n}] {u.emotion}" for n, u in enumerate(utterances, 1) if u.emotion != NEUTRAL
+        ]
+        content += "\n\n" + _KNOWN_EMOTIONS.format(", ".join(emotions) or "none")
     return (
         {"role": "system", "content": INSTRUCTIONS[style]},
         {"role": "user", "content": content},
@@ -96,28 +103,30 @@ def messages(
 
 
 def transcript(utterances: Iterable[Utterance], modalities: Modalities) -> str:
-    """The turns, numbered from 1 whatever their ids. No label of theirs is shown."""
-    return "\n".join(f"[{n}] {turn(u, modalities)}" for n, u in enumerate(utterances, 1))
+    """The turns, numbered from 1 whatever their ids are. Their labels are not shown."""
+    return "\n".join(f"[{n}] {format_turn(u, modalities)}" for n, u in enumerate(utterances, 1))
 
 
-def turn(utterance: Utterance, modalities: Modalities) -> str:
-    role = f" ({plain(utterance.role)})" if utterance.role else ""
-    lines = [f"{speaker(utterance)}{role}: {plain(blank_out(utterance.text, utterance.skip))}"]
+def format_turn(utterance: Utterance, modalities: Modalities) -> str:
+    role = f" ({sanitise(utterance.role)})" if utterance.role else ""
+    lines = [
+        f"{speaker_name(utterance)}{role}: {sanitise(blank_out(utterance.text, utterance.skip))}"
+    ]
     for kind in cue_kinds(modalities):
-        if cue := plain(str(utterance.cues.get(kind) or "")):
+        if cue := sanitise(str(utterance.cues.get(kind) or "")):
             lines.append(f"  {kind}: {cue}")
     return "\n".join(lines)
 
 
-def speaker(utterance: Utterance) -> str:
-    return plain(utterance.speaker or "Unknown")
+def speaker_name(utterance: Utterance) -> str:
+    return sanitise(utterance.speaker or "Unknown")
 
 
 def cue_kinds(modalities: Modalities) -> list[str]:
-    """The keys of an utterance's `cues` that the prompt carries."""
-    return [kind for letter, kind in _CUES.items() if letter in modalities]
+    """The keys of an utterance's `cues` that go into the prompt."""
+    return [kind for letter, kind in _CUE_KIND_BY_LETTER.items() if letter in modalities]
 
 
-def plain(text: str) -> str:
-    """On one line, so that no message can pass for further turns."""
+def sanitise(text: str) -> str:
+    """Put the text on one line and break up template tokens, so that it cannot imitate a turn."""
     return _TEMPLATE_TOKEN.sub(r"\g<0> ", _SURROGATE.sub("\ufffd", " ".join(text.split())))

@@ -1,4 +1,4 @@
-"""The rewards of an LLM's answer: core's nine, and any of the user's own."""
+"""The rewards for an LLM's answer: ECFlow's nine, and any custom ones."""
 
 import importlib
 import json
@@ -23,16 +23,16 @@ PARSED = "parsed"
 def answer_terms(
     text: str | None, gold_record: str, weights: Mapping[str, float]
 ) -> dict[str, float]:
-    """The nine terms, the user's own that `weights` names, and whether the answer parsed.
+    """The nine reward terms, the custom ones named in `weights`, and whether the answer parsed.
 
-    `text` is None for an answer that was cut off. One that does not parse scores 0 on every term.
+    `text` is None if the answer was cut off. An answer that does not parse scores 0 on every term.
     """
-    gold, parsed = _gold(gold_record), parse_answer(text or "")
+    gold, parsed = _parse_gold(gold_record), parse_answer(text or "")
     links = parsed.links if parsed else None
     terms = reward_terms(gold.speakers, Answer.of(gold).links, links)
     for name in weights:
         if name not in WEIGHTS:
-            value = own_reward(name)(text, list(links), gold) if links is not None else 0.0
+            value = load_custom_reward(name)(text, list(links), gold) if links is not None else 0.0
             if not isinstance(value, Real) or not math.isfinite(value):
                 raise InputError(
                     f"the reward {name} gave {short_repr(value)}; return a finite number"
@@ -48,16 +48,19 @@ def compute_score(
     extra_info: Mapping[str, Any] | None = None,
     **_: Any,
 ) -> dict[str, float]:
-    """verl's reward function, for the rows that `emoflow verl` writes: `score`, and each term."""
-    given = (extra_info or {}).get("weights")
-    weights = json.loads(given) if given else WEIGHTS
+    """The reward function for verl. It returns the total as `score`, and each term.
+
+    Its arguments come from the rows that `emoflow verl` writes.
+    """
+    weights_json = (extra_info or {}).get("weights")
+    weights = json.loads(weights_json) if weights_json else WEIGHTS
     terms = answer_terms(solution_str, ground_truth, weights)
     return {"score": total_reward(terms, weights), **terms}
 
 
 @cache
-def own_reward(name: str) -> Callable[..., Any]:
-    """The function that `module:function` names. The module may lie in the current folder."""
+def load_custom_reward(name: str) -> Callable[..., Any]:
+    """Import the function named by `module:function`. The module may be in the current folder."""
     module, _, attribute = name.partition(":")
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
@@ -69,12 +72,12 @@ def own_reward(name: str) -> Callable[..., Any]:
             " or on PYTHONPATH"
         ) from None
     if not callable(function):
-        raise InputError(f"the reward {name} is not a function; name one")
+        raise InputError(f"the reward {name} is not a function; give it as module:function")
     return function
 
 
 @lru_cache(maxsize=256)
-def _gold(record: str) -> Analysis:
+def _parse_gold(record: str) -> Analysis:
     gold = from_record(json.loads(record))
     if not isinstance(gold, Analysis):
         raise InputError('the ground truth has no labels; give a record with "triplets"')

@@ -1,4 +1,4 @@
-"""How an LLM is asked: the keywords of `load`, which are also flags of `analyze`."""
+"""The settings for an LLM. Each is a keyword of `load` and a flag of `analyze`."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -13,7 +13,7 @@ from emoflow.reasoner.prompt import Modalities, Style
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     style: Style = "appraisal"
     modalities: Modalities = "T+A+V"
-    window: Annotated[int, msgspec.Meta(ge=windows.FEWEST_TURNS)] = windows.TURNS
+    window: Annotated[int, msgspec.Meta(ge=windows.MIN_TURNS)] = windows.DEFAULT_TURNS
     max_tokens: Annotated[int, msgspec.Meta(gt=0)] = 6144
     retries: Annotated[int, msgspec.Meta(ge=0, le=20)] = 2
     concurrency: Annotated[int, msgspec.Meta(gt=0, le=1000)] = 8

@@ -7,7 +7,7 @@ import numpy as np
 from tokenizers import Tokenizer
 from tqdm import tqdm
 
-from emoflow.chat.pool import in_order
+from emoflow.chat.pool import map_in_order
 from emoflow.encoder.network import Floats
 from emoflow.models import downloads, sessions
 
@@ -47,7 +47,7 @@ def embed(phrases: Sequence[str]) -> Floats:
     order = sorted(range(len(phrases)), key=lengths.__getitem__)
     batches = (order[start : start + _BATCH] for start in range(0, len(order), _BATCH))
     with tqdm(total=len(phrases), unit=" phrases", delay=2, leave=False, disable=None) as bar:
-        for done in in_order(read, batches, sessions.core_count()):
+        for done in map_in_order(read, batches, sessions.core_count()):
             bar.update(done)
     return vectors
 

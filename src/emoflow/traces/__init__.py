@@ -1,1 +1,1 @@
-"""UMECS: reasoning traces for labelled conversations, written, checked, verified and refined."""
+"""Write, check, verify and refine reasoning traces for labelled conversations, as in UMECS."""

@@ -39,26 +39,31 @@ class Diagnostic(msgspec.Struct):
 
     @property
     def flagged(self) -> set[int]:
+        """The ids of the turns whose entries must be rewritten."""
         return set(self.spans_to_fix) or {id for error in self.errors for id in error.utterance_ids}
 
 
 def schema() -> dict[str, Any]:
-    """With the object itself at the root, where servers want it, rather than a reference."""
+    """The JSON schema of a Diagnostic. Servers need an object at its root, not a reference."""
     definitions = msgspec.json.schema(Diagnostic)["$defs"]
     return {**definitions.pop(Diagnostic.__name__), "$defs": definitions}
 
 
 def read_diagnostic(text: str, utterance_count: int) -> Diagnostic:
-    """A server may ignore the schema, and a model may fence its JSON or talk around it."""
+    """A server may ignore the schema, so the JSON may have a code fence or other text around it."""
     text = text.rpartition("</think>")[2]
     try:
-        found = msgspec.json.decode(text[text.find("{") : text.rfind("}") + 1], type=Diagnostic)
+        diagnostic = msgspec.json.decode(
+            text[text.find("{") : text.rfind("}") + 1], type=Diagnostic
+        )
     except msgspec.DecodeError:
         raise UnusableError("it was not one JSON object with the fields asked for") from None
-    named = found.flagged.union(*(error.utterance_ids for error in found.errors))
-    if not all(1 <= id <= utterance_count for id in named):
+    named_ids = diagnostic.flagged.union(*(error.utterance_ids for error in diagnostic.errors))
+    if not all(1 <= id <= utterance_count for id in named_ids):
         raise UnusableError("it named a turn that does not exist")
-    is_sound = found.checks == Checks(True, False, False, False, False)
-    if found.verdict == "PASS" and (found.errors or found.spans_to_fix or not is_sound):
+    checks_pass = diagnostic.checks == Checks(True, False, False, False, False)
+    if diagnostic.verdict == "PASS" and (
+        diagnostic.errors or diagnostic.spans_to_fix or not checks_pass
+    ):
         raise UnusableError("it said PASS, and yet found faults")
-    return found
+    return diagnostic

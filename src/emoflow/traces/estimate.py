@@ -1,4 +1,4 @@
-"""The tokens that a run should take, before it has asked anything."""
+"""Estimate the requests and tokens of a run before it starts."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -8,8 +8,8 @@ from emoflow.core.conversation import Analysis
 from emoflow.traces import prompts
 from emoflow.traces.pipeline import Pipeline
 
-_BYTES_A_TOKEN = 3.5
-# A guess: a sentence or two for each point that the form asks for.
+_BYTES_PER_TOKEN = 3.5
+# These are guesses. They assume one or two sentences for each point that the prompt asks for.
 _TRACE_TOKENS, _TURN_TOKENS, _LINK_TOKENS = 200, 100, 40
 _DIAGNOSTIC_TOKENS = 200
 
@@ -21,18 +21,26 @@ class Estimate(NamedTuple):
 
 
 def estimate(pipeline: Pipeline, gold: Iterable[Analysis]) -> Estimate:
-    """Where every trace passes at once. Retries and refinements come on top."""
-    s, roles = pipeline.settings, pipeline.roles
-    asked: list[tuple[int, int]] = []
-    for analysis in gold if roles else ():
-        parts = _TURN_TOKENS * len(analysis.utterances) + _LINK_TOKENS * len(analysis.triplets)
-        trace = min(_TRACE_TOKENS + parts, s.max_tokens)
-        asked.append((_tokens(prompts.teacher(analysis, s.style, s.modalities)), trace))
-        if "verifier" in roles:
-            prompt = _tokens(prompts.verifier(analysis, s.modalities, ""))
-            asked.append((prompt + trace, _DIAGNOSTIC_TOKENS))
-    return Estimate(len(asked), sum(a for a, _ in asked), sum(b for _, b in asked))
+    """Assumes that every trace passes the first time. Retries and refinements are not counted."""
+    if not pipeline.roles:
+        return Estimate(0, 0, 0)
+    settings = pipeline.settings
+    requests = prompt_tokens = answer_tokens = 0
+    for analysis in gold:
+        turns, links = len(analysis.utterances), len(analysis.triplets)
+        trace_tokens = _TRACE_TOKENS + _TURN_TOKENS * turns + _LINK_TOKENS * links
+        trace_tokens = min(trace_tokens, settings.max_tokens)
+        teacher_prompt = prompts.teacher(analysis, settings.style, settings.modalities)
+        requests += 1
+        prompt_tokens += _count_tokens(teacher_prompt)
+        answer_tokens += trace_tokens
+        if "verifier" in pipeline.roles:
+            verifier_prompt = prompts.verifier(analysis, settings.modalities, "")
+            requests += 1
+            prompt_tokens += _count_tokens(verifier_prompt) + trace_tokens
+            answer_tokens += _DIAGNOSTIC_TOKENS
+    return Estimate(requests, prompt_tokens, answer_tokens)
 
 
-def _tokens(messages: Sequence[Message]) -> int:
-    return round(sum(len(message["content"].encode()) for message in messages) / _BYTES_A_TOKEN)
+def _count_tokens(messages: Sequence[Message]) -> int:
+    return round(sum(len(message["content"].encode()) for message in messages) / _BYTES_PER_TOKEN)

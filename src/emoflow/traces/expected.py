@@ -1,4 +1,4 @@
-"""What the gold labels say that a trace must say of each turn."""
+"""The emotion and the change that a trace must give each turn, according to the gold labels."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,10 +8,10 @@ from emoflow.core.emotions import NEUTRAL
 from emoflow.core.trace import MAINTENANCE, SHIFT
 
 
-class Step(NamedTuple):
+class ExpectedEntry(NamedTuple):
     utterance: Utterance
     before: str
-    """The speaker's last label. A first turn, and one of an unknown speaker, follow neutral."""
+    """The speaker's previous emotion. Neutral for a first turn or an unknown speaker."""
     emotion: str
 
     @property
@@ -23,10 +23,10 @@ class Step(NamedTuple):
         return f"{self.change} {'from' if self.change == SHIFT else 'of'} {self.before}"
 
 
-def steps(gold: Analysis) -> Iterator[Step]:
-    """From the utterances' labels, since some emotions have no triplet."""
-    last: dict[str | None, str] = {}
+def expected_entries(gold: Analysis) -> Iterator[ExpectedEntry]:
+    """Uses the utterances' labels, not the triplets, because some emotions have no triplet."""
+    last_emotion: dict[str | None, str] = {}
     for utterance, emotion in zip(gold.utterances, gold.emotions, strict=True):
-        yield Step(utterance, last.get(utterance.speaker, NEUTRAL), emotion)
+        yield ExpectedEntry(utterance, last_emotion.get(utterance.speaker, NEUTRAL), emotion)
         if utterance.speaker is not None:
-            last[utterance.speaker] = emotion
+            last_emotion[utterance.speaker] = emotion

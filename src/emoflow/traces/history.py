@@ -1,4 +1,4 @@
-"""A made trace in its record: its text, who made it, and all that has happened to it."""
+"""How a record stores a generated trace: its text, the models that made it, and its history."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,11 +14,11 @@ TEMPLATE = "template"
 PASSED = "passed the rules"
 
 Event = dict[str, Any]
-"""Its `stage` is template, teacher, verifier, refiner or review, and it has an `outcome`."""
+"""Every event has an `outcome` and a `stage`: template, teacher, verifier, refiner or review."""
 
 
-def is_made(conversation: Conversation) -> bool:
-    """Whether `traces` wrote its trace for gold labels, rather than a model for its own."""
+def has_generated_trace(conversation: Conversation) -> bool:
+    """Whether the trace was written by `emoflow traces`, and not by an LLM during `analyze`."""
     trace = conversation.trace
     return (
         isinstance(conversation, Analysis)
@@ -42,6 +42,6 @@ def with_trace(
 
 
 def was_refined(history: Sequence[Event]) -> bool:
-    """Of the present text: a regenerated trace has left its refinements behind."""
+    """Whether the refiner wrote the current text. Refinements of earlier texts do not count."""
     writers = [e.get("stage") for e in history if e.get("outcome") == PASSED]
     return writers[-1:] == ["refiner"]

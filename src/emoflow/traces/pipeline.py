@@ -1,4 +1,4 @@
-"""One conversation's way through the teacher, the rules, the verifier and the refiner."""
+"""Take one conversation through the teacher, the rules, the verifier and the refiner."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -15,14 +15,16 @@ from emoflow.reasoner.settings import Settings
 from emoflow.traces import prompts, rules
 from emoflow.traces.diagnostic import Diagnostic, read_diagnostic, schema
 from emoflow.traces.history import PASSED, TEMPLATE, Event
-from emoflow.traces.splicing import spliced
-from emoflow.traces.template import templated
+from emoflow.traces.splicing import splice_corrections
+from emoflow.traces.template import write_from_template
 
 T = TypeVar("T")
 
-_FAULTS_TOLD = 6
-# A trace that is written again must not be the cached one, nor the likeliest one.
-_AGAIN_TEMPERATURE, _ATTEMPTS_APART = 0.7, 100
+_MAX_FAULTS_IN_PROMPT = 6
+# A rewritten trace must differ from the earlier one. So it is sampled, and it gets attempt numbers
+# that no retry of the earlier one has used, which keeps it from being found in the cache.
+_REWRITE_TEMPERATURE = 0.7
+_ATTEMPTS_PER_VERSION = 100
 
 
 class Role(NamedTuple):
@@ -30,9 +32,9 @@ class Role(NamedTuple):
     client: Client
 
 
-class Made(NamedTuple):
+class TraceResult(NamedTuple):
     reasoning: str | None
-    """None where no trace passed."""
+    """None if no trace passed. Then `problem` says why."""
     events: list[Event]
     problem: str = ""
 
@@ -45,82 +47,88 @@ class _StageError(Exception):
 class Pipeline:
     settings: Settings
     roles: dict[str, Role] = field(default_factory=dict)
-    """By stage. With no teacher the template writes; with no verifier the rules alone decide."""
+    """The LLM for each stage.
+
+    Without a teacher, the template writes the trace. Without a verifier, only the rules check it.
+    """
 
     @property
     def made_by(self) -> dict[str, Any]:
         names = {stage: role.name for stage, role in self.roles.items()}
-        asked = {"style": self.settings.style, "modalities": self.settings.modalities}
-        return {"teacher": TEMPLATE} | names | asked
+        prompt_settings = {"style": self.settings.style, "modalities": self.settings.modalities}
+        return {"teacher": TEMPLATE} | names | prompt_settings
 
-    def make(self, gold: Analysis, advice: str = "", turned_down: int = 0) -> Made:
-        """`turned_down` counts the traces of this conversation that a reviewer has sent back."""
+    def make(self, gold: Analysis, advice: str = "", times_sent_back: int = 0) -> TraceResult:
+        """`times_sent_back` is how often a reviewer has sent this conversation's trace back."""
         events: list[Event] = []
         try:
             if "teacher" not in self.roles:
-                return Made(self._templated(gold, events), events)
+                return TraceResult(self._write_from_template(gold, events), events)
             rounds = 1 + self.settings.retries
-            for version in range(turned_down * rounds, (turned_down + 1) * rounds):
-                reasoning = self._written(gold, advice, version, events)
-                found = self._verified(gold, reasoning, events)
-                if found is None or found.verdict == "PASS":
-                    return Made(reasoning, events)
-                if found.flagged:
-                    return Made(self._refined(gold, reasoning, found, events), events)
-                # The fault is in no turn, so there is nothing that a refiner may touch.
-                advice = found.summary
-            raise _StageError("verifier: it failed every trace as a whole")
+            for version in range(times_sent_back * rounds, (times_sent_back + 1) * rounds):
+                reasoning = self._ask_teacher(gold, advice, version, events)
+                diagnostic = self._ask_verifier(gold, reasoning, events)
+                if diagnostic is None or diagnostic.verdict == "PASS":
+                    return TraceResult(reasoning, events)
+                if diagnostic.flagged:
+                    refined = self._ask_refiner(gold, reasoning, diagnostic, events)
+                    return TraceResult(refined, events)
+                # No turn was flagged, so the refiner has nothing to rewrite. Ask the teacher again.
+                advice = diagnostic.summary
+            raise _StageError("verifier: it rejected every trace, without naming a turn to correct")
         except _StageError as error:
-            return Made(None, events, str(error))
+            return TraceResult(None, events, str(error))
 
-    def _templated(self, gold: Analysis, events: list[Event]) -> str:
+    def _write_from_template(self, gold: Analysis, events: list[Event]) -> str:
         try:
-            text = templated(gold, self.settings.style, self.settings.modalities)
-            reasoning = self._checked(text, gold)
+            text = write_from_template(gold, self.settings.style, self.settings.modalities)
+            reasoning = self._check_rules(text, gold)
         except UnusableError as fault:
             events.append({"stage": TEMPLATE, "outcome": "turned down", "faults": str(fault)})
             raise _StageError(f"{TEMPLATE}: {fault}") from None
         events.append({"stage": TEMPLATE, "outcome": PASSED})
         return reasoning
 
-    def _written(self, gold: Analysis, advice: str, version: int, events: list[Event]) -> str:
+    def _ask_teacher(self, gold: Analysis, advice: str, version: int, events: list[Event]) -> str:
         return self._ask(
             "teacher",
             prompts.teacher(gold, self.settings.style, self.settings.modalities, advice),
-            lambda text: self._checked(text, gold),
+            lambda text: self._check_rules(text, gold),
             events,
-            temperature=_AGAIN_TEMPERATURE if version else 0.0,
-            attempt=version * _ATTEMPTS_APART,
+            temperature=_REWRITE_TEMPERATURE if version else 0.0,
+            attempt=version * _ATTEMPTS_PER_VERSION,
         )
 
-    def _verified(self, gold: Analysis, reasoning: str, events: list[Event]) -> Diagnostic | None:
+    def _ask_verifier(
+        self, gold: Analysis, reasoning: str, events: list[Event]
+    ) -> Diagnostic | None:
         if "verifier" not in self.roles:
             return None
-        found = self._ask(
+        diagnostic = self._ask(
             "verifier",
             prompts.verifier(gold, self.settings.modalities, completion(reasoning, links_of(gold))),
             lambda text: read_diagnostic(text, len(gold.utterances)),
             events,
             schema=schema(),
         )
-        events[-1] |= {"outcome": found.verdict, "diagnostic": msgspec.to_builtins(found)}
-        return found
+        events[-1] |= {"outcome": diagnostic.verdict, "diagnostic": msgspec.to_builtins(diagnostic)}
+        return diagnostic
 
-    def _refined(
-        self, gold: Analysis, reasoning: str, found: Diagnostic, events: list[Event]
+    def _ask_refiner(
+        self, gold: Analysis, reasoning: str, diagnostic: Diagnostic, events: list[Event]
     ) -> str:
-        def mended(reply: str) -> str:
-            text = completion(spliced(reasoning, reply, found.flagged), links_of(gold))
-            return self._checked(text, gold)
+        def apply_corrections(reply: str) -> str:
+            corrected = splice_corrections(reasoning, reply, diagnostic.flagged)
+            return self._check_rules(completion(corrected, links_of(gold)), gold)
 
         text = completion(reasoning, links_of(gold))
-        messages = prompts.refiner(gold, self.settings.modalities, text, found)
-        return self._ask("refiner", messages, mended, events)
+        messages = prompts.refiner(gold, self.settings.modalities, text, diagnostic)
+        return self._ask("refiner", messages, apply_corrections, events)
 
-    def _checked(self, text: str, gold: Analysis) -> str:
-        """The reasoning of a text that passes the rules."""
+    def _check_rules(self, text: str, gold: Analysis) -> str:
+        """Return the reasoning part of the text, or raise UnusableError if it breaks a rule."""
         if faults := rules.faults(text, gold, self.settings.style, self.settings.modalities):
-            raise UnusableError("; ".join(faults[:_FAULTS_TOLD]))
+            raise UnusableError("; ".join(faults[:_MAX_FAULTS_IN_PROMPT]))
         parsed = parse_answer(text)
         assert parsed is not None
         return parsed.reasoning
@@ -129,20 +137,20 @@ class Pipeline:
         self,
         stage: str,
         messages: Sequence[Message],
-        read: Callable[[str], T],
+        parse: Callable[[str], T],
         events: list[Event],
         **options: Any,
     ) -> T:
-        """Each attempt becomes an event."""
+        """Ask the stage's LLM, and add an event to `events` for each attempt."""
         role = self.roles[stage]
         request = Request(messages=tuple(messages), max_tokens=self.settings.max_tokens, **options)
-        outcome = role.client.ask(request, read)
-        by = {"stage": stage, "model": role.name}
-        events += (by | {"outcome": "turned down", "faults": fault} for fault in outcome.faults)
+        outcome = role.client.ask(request, parse)
+        event = {"stage": stage, "model": role.name}
+        events += (event | {"outcome": "turned down", "faults": fault} for fault in outcome.faults)
         if outcome.error:
-            events.append(by | {"outcome": "no reply", "said": outcome.error.said})
+            events.append(event | {"outcome": "no reply", "said": outcome.error.server_message})
             raise _StageError(f"{stage}: {outcome.error}")
         if outcome.value is None:
             raise _StageError(f"{stage}: {outcome.faults[-1]}")
-        events.append(by | {"outcome": PASSED})
+        events.append(event | {"outcome": PASSED})
         return outcome.value

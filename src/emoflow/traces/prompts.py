@@ -1,4 +1,4 @@
-"""What the teacher, the verifier and the refiner are asked."""
+"""The prompts for the teacher, the verifier and the refiner."""
 
 import msgspec
 
@@ -8,9 +8,9 @@ from emoflow.core.conversation import Analysis
 from emoflow.reasoner import prompt
 from emoflow.reasoner.answer import boxed
 from emoflow.traces.diagnostic import Diagnostic
-from emoflow.traces.expected import steps
+from emoflow.traces.expected import expected_entries
 
-_DISCREET = """\
+_HIDE_THE_NOTES = """\
 A student will learn from your text and sees only the conversation. So write as one who works \
 the result out from it, and never mention these notes, or that anything was given to you. Put \
 between double quotes only words that are in the conversation, exactly as they stand there."""
@@ -18,7 +18,7 @@ between double quotes only words that are in the conversation, exactly as they s
 _TEACHER = f"""\
 After the conversation come private notes with the result that you must reach. Follow them in \
 every point: argue for each listed cause and for no other, and copy the box as it is. Some \
-emotions have no cause in the conversation. {_DISCREET}"""
+emotions have no cause in the conversation. {_HIDE_THE_NOTES}"""
 
 _VERIFIER = """\
 You audit an explanation of the emotions in a conversation. Do not rewrite it. The conversation \
@@ -47,7 +47,7 @@ With PASS, both lists are empty."""
 _REFINER = f"""\
 You mend an explanation of the emotions in a conversation, in the turns that an audit flagged \
 and nowhere else. Keep each label, change and cause as the notes have it, and claim nothing that \
-the words and cues do not show. {_DISCREET} Do not mention the audit either.
+the words and cues do not show. {_HIDE_THE_NOTES} Do not mention the audit either.
 
 Reply only with the new parts, in the explanation's own form:
 
@@ -61,7 +61,7 @@ Every line about the emotion of a flagged turn, if there are any."""
 def teacher(
     gold: Analysis, style: prompt.Style, modalities: prompt.Modalities, advice: str = ""
 ) -> tuple[Message, ...]:
-    """`advice` says why an earlier trace was turned down."""
+    """`advice` says why an earlier trace was rejected."""
     parts = {"An earlier text was turned down": advice} if advice else {}
     return _messages(f"{prompt.INSTRUCTIONS[style]}\n\n{_TEACHER}", gold, modalities, parts)
 
@@ -82,13 +82,13 @@ def refiner(
 
 
 def _messages(
-    system: str, gold: Analysis, modalities: prompt.Modalities, more: dict[str, str]
+    system: str, gold: Analysis, modalities: prompt.Modalities, extra_sections: dict[str, str]
 ) -> tuple[Message, ...]:
-    notes = [f"[{s.utterance.id}] {s.emotion}, {s.change_in_words}" for s in steps(gold)]
+    notes = [f"[{s.utterance.id}] {s.emotion}, {s.change_in_words}" for s in expected_entries(gold)]
     parts = {
         "Conversation": prompt.transcript(gold.utterances, modalities),
         "Notes": "\n".join([*notes, boxed(links_of(gold))]),
-        **more,
+        **extra_sections,
     }
     content = "\n\n".join(f"# {title}\n{text}" for title, text in parts.items())
     return ({"role": "system", "content": system}, {"role": "user", "content": content})

@@ -1,4 +1,7 @@
-"""What rules can tell of a trace. A fault names places and labels, and never quotes the text."""
+"""Check a trace with fixed rules.
+
+The messages are logged, so they name only turns and labels, and never quote the text.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,31 +12,32 @@ from emoflow.core.emotions import LABELS, find_label
 from emoflow.core.errors import short_list
 from emoflow.core.trace import Trace
 from emoflow.reasoner import prompt
-from emoflow.reasoner.answer import Parsed, parse_answer
+from emoflow.reasoner.answer import ParsedAnswer, parse_answer
 from emoflow.reasoner.trace import REFERENCE, SECTIONS, parse_trace, sections
-from emoflow.traces.expected import steps
+from emoflow.traces.expected import expected_entries
 
 _QUOTE = re.compile(r'"([^"\n]*+)"|“([^“”\n]*+)”|「([^「」\n]*+)」')
-_OMISSION = re.compile(r"\.\.\.|…")
-_BEFORE = re.compile(r"^change ?: ?(?:shift from|maintenance of) ([a-z]+)", re.I | re.M)
-_ANSWER = r"(?:labels?|triplets?|annotations?|answer key)"
-_SLIP = re.compile(
+_ELLIPSIS = re.compile(r"\.\.\.|…")
+_PREVIOUS_EMOTION = re.compile(r"^change ?: ?(?:shift from|maintenance of) ([a-z]+)", re.I | re.M)
+_ANSWER_WORDS = r"(?:labels?|triplets?|annotations?|answer key)"
+# Phrases that show that the writer was given the answer.
+_ANSWER_LEAK = re.compile(
     r"\b(?:ground[- ]truth|answer key|annotat(?:ed|ions?|ors?)|verifier|(?:is|was|as) labell?ed"
-    rf"|gold(?:en)?[- ](?:{_ANSWER}|answers?|standard|emotions?|links?|causes?)"
-    rf"|(?:given|provided|supplied|expected|reference|target|required|locked) {_ANSWER}"
+    rf"|gold(?:en)?[- ](?:{_ANSWER_WORDS}|answers?|standard|emotions?|links?|causes?)"
+    rf"|(?:given|provided|supplied|expected|reference|target|required|locked) {_ANSWER_WORDS}"
     r"|(?:provided|supplied|reference|known) (?:answer|solution)"
-    rf"|{_ANSWER} (?:(?:is|are|was|were) )?(?:given|provided|supplied|says?)"
-    rf"|according to the {_ANSWER}|(?:I|we) (?:was|were|have been) (?:told|given|shown))\b",
+    rf"|{_ANSWER_WORDS} (?:(?:is|are|was|were) )?(?:given|provided|supplied|says?)"
+    rf"|according to the {_ANSWER_WORDS}|(?:I|we) (?:was|were|have been) (?:told|given|shown))\b",
     re.I,
 )
 
 
 def faults(text: str, gold: Analysis, style: str, modalities: prompt.Modalities) -> list[str]:
-    """None, where `text` is a whole answer that a model may be trained to write for `gold`."""
+    """What is wrong with `text` as a training answer for `gold`. Empty if nothing is."""
     parsed = parse_answer(text)
     if parsed is None:
         return ["it does not end in a boxed list of triplets"]
-    found = list(_of_answer(parsed, gold))
+    found = list(_answer_faults(parsed, gold))
     if not parsed.reasoning:
         return [*found, "no reasoning comes before the answer"]
     if style != "appraisal":
@@ -44,55 +48,59 @@ def faults(text: str, gold: Analysis, style: str, modalities: prompt.Modalities)
     trace = parse_trace(parsed.reasoning, style, text)
     return [
         *found,
-        *_of_entries(trace, gold),
-        *_of_attributions(trace, gold),
-        *_of_wording(parsed.reasoning, trace, gold, modalities),
+        *_entry_faults(trace, gold),
+        *_attribution_faults(trace, gold),
+        *_wording_faults(parsed.reasoning, trace, gold, modalities),
     ]
 
 
-def _of_answer(parsed: Parsed, gold: Analysis) -> Iterator[str]:
+def _answer_faults(parsed: ParsedAnswer, gold: Analysis) -> Iterator[str]:
     if not all(link.is_legal(len(gold.utterances)) for link in parsed.links):
         yield "the answer has a turn or a label that does not exist"
     elif sorted(parsed.links) != links_of(gold):
         yield "the answer is not the gold triplets"
 
 
-def _of_entries(trace: Trace, gold: Analysis) -> Iterator[str]:
+def _entry_faults(trace: Trace, gold: Analysis) -> Iterator[str]:
     if [turn.id for turn in trace.turns] != [utterance.id for utterance in gold.utterances]:
         yield f"it needs one entry for each turn, from [1] to [{len(gold.utterances)}] in order"
         return
-    for turn, step in zip(trace.turns, steps(gold), strict=True):
-        if turn.emotion != step.emotion:
-            yield f"entry [{turn.id}] must have the emotion {step.emotion}"
-        stated = _BEFORE.search(turn.text)
+    for turn, expected in zip(trace.turns, expected_entries(gold), strict=True):
+        if turn.emotion != expected.emotion:
+            yield f"entry [{turn.id}] must have the emotion {expected.emotion}"
+        stated = _PREVIOUS_EMOTION.search(turn.text)
         before = find_label(stated[1]) if stated else None
-        if turn.change != step.change or before not in (None, step.before):
-            yield f"entry [{turn.id}] must be {step.change_in_words}"
+        if turn.change != expected.change or before not in (None, expected.before):
+            yield f"entry [{turn.id}] must be {expected.change_in_words}"
 
 
-def _of_attributions(trace: Trace, gold: Analysis) -> Iterator[str]:
+def _attribution_faults(trace: Trace, gold: Analysis) -> Iterator[str]:
     expected = {(link.emotion_id, link.cause_id) for link in links_of(gold)}
-    found = {(cause.emotion_id, cause.cause_id) for cause in trace.causes}
-    bare = found - {(cause.emotion_id, cause.cause_id) for cause in trace.causes if cause.reason}
+    stated = {(cause.emotion_id, cause.cause_id) for cause in trace.causes}
+    without_reason = stated - {
+        (cause.emotion_id, cause.cause_id) for cause in trace.causes if cause.reason
+    }
     for pairs, problem in (
-        (expected - found, "lacks"),
-        (found - expected, "must not have"),
-        (bare, "gives no reason for"),
+        (expected - stated, "lacks"),
+        (stated - expected, "must not have"),
+        (without_reason, "gives no reason for"),
     ):
         if pairs:
-            names = [f"[{felt}] caused by [{cause}]" for felt, cause in sorted(pairs)]
+            names = [f"[{emotion_id}] caused by [{cause}]" for emotion_id, cause in sorted(pairs)]
             yield f"the attribution {problem} {short_list(names)}"
 
 
-def _of_wording(
+def _wording_faults(
     reasoning: str, trace: Trace, gold: Analysis, modalities: prompt.Modalities
 ) -> Iterator[str]:
-    said = _letters(" ".join(prompt.turn(utterance, modalities) for utterance in gold.utterances))
+    conversation_letters = _letters(
+        " ".join(prompt.format_turn(utterance, modalities) for utterance in gold.utterances)
+    )
 
     def misquotes(text: str) -> bool:
         quotes = ("".join(groups) for groups in _QUOTE.findall(text))
-        parts = (_letters(part) for quote in quotes for part in _OMISSION.split(quote))
-        return any(part not in LABELS and part not in said for part in parts)
+        parts = (_letters(part) for quote in quotes for part in _ELLIPSIS.split(quote))
+        return any(part not in LABELS and part not in conversation_letters for part in parts)
 
     if misquotes(reasoning):
         places = [f"entry [{turn.id}]" for turn in trace.turns if misquotes(turn.text)]
@@ -100,10 +108,10 @@ def _of_wording(
     numbers = map(int, REFERENCE.findall(_QUOTE.sub("", reasoning)))
     if wrong := sorted({number for number in numbers if not 1 <= number <= len(gold.utterances)}):
         yield f"it speaks of turns that do not exist: {short_list(wrong)}"
-    if any(_letters(slip) not in said for slip in _SLIP.findall(reasoning)):
+    if any(_letters(leak) not in conversation_letters for leak in _ANSWER_LEAK.findall(reasoning)):
         yield "it lets slip that it was shown the answer"
 
 
 def _letters(text: str) -> str:
-    """Corpora space and punctuate in their own ways, which a fair quotation may tidy."""
+    """Keep only letters and digits, because a quotation may be spaced or punctuated differently."""
     return "".join(filter(str.isalnum, text.casefold()))

@@ -24,7 +24,7 @@ def decided(record: Conversation, decision: Mapping[str, Any]) -> Conversation:
     if action == "restore":
         return _restored(record)
     changed: Conversation
-    if isinstance(record, Analysis) and history.is_made(record):
+    if isinstance(record, Analysis) and history.has_generated_trace(record):
         changed, status = _of_trace(record, action, decision)
     else:
         changed, status = _of_labels(record, action, decision)

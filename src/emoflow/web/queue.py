@@ -23,7 +23,7 @@ def queue(records: Sequence[Conversation]) -> list[dict[str, Any]]:
     rare = {emotion for emotion, count in felt.items() if count < _RARE_SHARE * felt.total()}
     entries = []
     for index, record in enumerate(records):
-        is_trace = isinstance(record, Analysis) and history.is_made(record)
+        is_trace = isinstance(record, Analysis) and history.has_generated_trace(record)
         need, why = (
             _risk(record, rare) if isinstance(record, Analysis) and is_trace else _doubt(record)
         )

@@ -35,7 +35,7 @@ def item(record: Conversation, revision: str) -> dict[str, Any]:
             for t in analysis.triplets
         ],
     }
-    if history.is_made(record):
+    if history.has_generated_trace(record):
         parsed = parse_answer(record.trace["text"])
         shown["trace"] = {
             "reasoning": parsed.reasoning if parsed else record.trace["text"],

@@ -146,7 +146,7 @@ def test_sft_learns_a_trace_only_where_it_ends_in_the_gold():
     right, wrong = (completion("Omar paid twice.", links_of(gold)[:n]) for n in (2, 1))
     row = sft_row(replace(gold, trace=Trace("free", right).to_record()), asked)
     assert row["completion"] == [{"role": "assistant", "content": right}]
-    with pytest.raises(emoflow.InputError, match="then box its triplets"):
+    with pytest.raises(emoflow.InputError, match="triplets in a box"):
         sft_row(replace(gold, trace=Trace("free", wrong).to_record()), asked)
 
 

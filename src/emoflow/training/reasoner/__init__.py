@@ -1,6 +1,6 @@
-"""Training the reasoner with TRL: cold-start SFT, then GRPO on the flow rewards."""
+"""Train the reasoner with TRL: first SFT, then GRPO with ECFlow's rewards."""
 
 import os
 
-# Read when the Hub's client is first imported. TRL's trainers would report each run to it.
+# The Hub's client reads this when first imported. Without it, TRL reports each run to the Hub.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -1,4 +1,4 @@
-"""A recipe as TRL's settings. Each of TRL's defaults that differs from the paper is set here."""
+"""Convert a recipe to TRL's settings, overriding every TRL default that differs from the paper."""
 
 import math
 import os
@@ -20,41 +20,46 @@ def process_count() -> int:
 def sft_arguments(recipe: Recipe, checkpoints: Path) -> SFTConfig:
     sft = recipe.sft
     return SFTConfig(
-        **_common(recipe, checkpoints),
+        **_shared_arguments(recipe, checkpoints),
         save_steps=recipe.run.checkpoint_steps,
         num_train_epochs=sft.epochs,
         per_device_train_batch_size=sft.micro_batch_size,
-        gradient_accumulation_steps=_accumulation("sft", sft.batch_size, sft.micro_batch_size),
+        gradient_accumulation_steps=_accumulation_steps(
+            "sft", sft.batch_size, sft.micro_batch_size
+        ),
         learning_rate=sft.learning_rate,
         weight_decay=sft.weight_decay,
         lr_scheduler_type="cosine",
         warmup_steps=sft.warmup,
         completion_only_loss=True,
-        # TRL cuts the end, which is the answer. Longer examples never reach it.
+        # TRL would cut off the end, which is the answer. Longer examples are removed earlier.
         max_length=sft.max_tokens,
     )
 
 
 def grpo_arguments(recipe: Recipe, checkpoints: Path) -> GRPOConfig:
-    """TRL's batch sizes count answers, and the paper's count prompts."""
+    """TRL's batch sizes count answers, while the paper's and the recipe's count prompts."""
     grpo = recipe.grpo
     if grpo.resample_rounds and grpo.prompts_per_rollout % process_count():
         raise InputError(
-            f"dynamic sampling keeps each group in one of the {process_count()} processes;"
-            " make grpo.prompts_per_rollout a multiple of that"
+            "dynamic sampling cannot split a group between processes; make"
+            f" grpo.prompts_per_rollout a multiple of their number, {process_count()}"
         )
-    updates = grpo.prompts_per_rollout // grpo.prompts_per_update
-    answers = grpo.prompts_per_update * grpo.group_size
+    updates_per_rollout = grpo.prompts_per_rollout // grpo.prompts_per_update
+    rollouts_per_checkpoint = math.ceil(recipe.run.checkpoint_steps / updates_per_rollout)
+    answers_per_update = grpo.prompts_per_update * grpo.group_size
     return GRPOConfig(
-        **_common(recipe, checkpoints),
-        # Only between rollouts: a checkpoint does not hold the answers that are in use.
-        save_steps=updates * math.ceil(recipe.run.checkpoint_steps / updates),
+        **_shared_arguments(recipe, checkpoints),
+        # Save only between rollouts, because a checkpoint does not store the sampled answers.
+        save_steps=rollouts_per_checkpoint * updates_per_rollout,
         num_train_epochs=grpo.epochs,
         num_generations=grpo.group_size,
-        # With one update a rollout, the ratio would always be 1 and clipping would do nothing.
+        # With only one update per rollout, the policy ratio is always 1 and clipping has no effect.
         generation_batch_size=grpo.prompts_per_rollout * grpo.group_size,
         per_device_train_batch_size=grpo.micro_batch_size,
-        gradient_accumulation_steps=_accumulation("grpo", answers, grpo.micro_batch_size),
+        gradient_accumulation_steps=_accumulation_steps(
+            "grpo", answers_per_update, grpo.micro_batch_size
+        ),
         learning_rate=grpo.learning_rate,
         weight_decay=grpo.weight_decay,
         lr_scheduler_type="constant",
@@ -69,12 +74,12 @@ def grpo_arguments(recipe: Recipe, checkpoints: Path) -> GRPOConfig:
         use_vllm=grpo.vllm,
         vllm_mode="colocate",
         vllm_max_model_length=grpo.max_prompt_tokens + recipe.prompt.max_answer_tokens,
-        # TRL would also reweigh or mask each answer by vLLM's rounding, which the paper does not.
+        # TRL would reweight or mask answers to correct for vLLM's rounding. The paper does not.
         vllm_importance_sampling_correction=False,
     )
 
 
-def _common(recipe: Recipe, checkpoints: Path) -> dict[str, Any]:
+def _shared_arguments(recipe: Recipe, checkpoints: Path) -> dict[str, Any]:
     device = choose_device(recipe.run.device)
     return {
         "output_dir": str(checkpoints),
@@ -90,11 +95,12 @@ def _common(recipe: Recipe, checkpoints: Path) -> dict[str, Any]:
     }
 
 
-def _accumulation(stage: str, size: int, micro_size: int) -> int:
-    steps, left = divmod(size, micro_size * process_count())
-    if left:
+def _accumulation_steps(stage: str, batch_size: int, micro_batch_size: int) -> int:
+    steps, remainder = divmod(batch_size, micro_batch_size * process_count())
+    if remainder:
         raise InputError(
-            f"an update of {size} does not split into {stage}.micro_batch_size = {micro_size} on"
-            f" each of {process_count()} processes; change one of them"
+            f"the batch size {batch_size} is not a multiple of {stage}.micro_batch_size"
+            f" ({micro_batch_size}) times the number of processes ({process_count()});"
+            " change one of them"
         )
     return steps

@@ -1,4 +1,4 @@
-"""A reasoner's recipe. The defaults are tables 3 and 4 of the ECFlow paper."""
+"""The recipe for training a reasoner. Defaults come from tables 3 and 4 of the ECFlow paper."""
 
 import re
 from collections.abc import Sequence
@@ -16,9 +16,9 @@ from emoflow.training.recipe import Inputs, LabelMap, Name, Part, Rate, Temperat
 from emoflow.training.recipe_file import VERSION, Section, read_recipe
 
 TINY = "tiny"
-"""As `model.base`: a model with random weights, made on the spot."""
+"""The value of `model.base` that creates a very small model with random weights."""
 
-_OWN_REWARD = re.compile(r"\w+(\.\w+)*:\w+")
+_CUSTOM_REWARD = re.compile(r"\w+(\.\w+)*:\w+")
 
 
 class Data(Section, frozen=True, kw_only=True):
@@ -53,7 +53,7 @@ class Sft(Section, frozen=True, kw_only=True):
     max_tokens: Positive = 32_768
     """A longer example is left out, never cut."""
     conversations: Count = 0
-    """Draw this many of those that fit. With 0, all of them."""
+    """Train on a random sample of this many conversations that fit. 0 means all of them."""
 
 
 class Grpo(Section, frozen=True, kw_only=True):
@@ -62,7 +62,7 @@ class Grpo(Section, frozen=True, kw_only=True):
     prompts_per_update: Positive = 16
     group_size: Annotated[int, msgspec.Meta(ge=2)] = 16
     micro_batch_size: Positive = 4
-    """In answers."""
+    """Counted in answers, not prompts."""
     learning_rate: Rate = 1e-6
     weight_decay: Weight = 0.01
     clip_low: Share = 0.2
@@ -70,9 +70,9 @@ class Grpo(Section, frozen=True, kw_only=True):
     kl: Weight = 0.0
     temperature: Temperature = 0.7
     loss: Literal["grpo", "dapo"] = "grpo"
-    """The mean over answers of each one's mean over tokens, or one mean over all tokens."""
+    """"grpo" averages over each answer's tokens, then over answers; "dapo" over all tokens."""
     resample_rounds: Count = 0
-    """DAPO's dynamic sampling: further rollouts, to replace groups whose rewards are all equal."""
+    """DAPO's dynamic sampling: extra rollouts that replace groups whose rewards are all equal."""
     max_prompt_tokens: Positive = 6144
     conversations: Count = 0
     vllm: bool = False
@@ -83,7 +83,7 @@ class Grpo(Section, frozen=True, kw_only=True):
 
 
 class Run(Section, frozen=True, kw_only=True):
-    """What may change when a run is resumed."""
+    """The settings that may be changed when a run is resumed."""
 
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     precision: Literal["auto", "bf16", "fp32"] = "auto"
@@ -100,7 +100,7 @@ class Recipe(Section, frozen=True, kw_only=True):
     stages: Literal["sft", "grpo", "sft+grpo"]
     terms: str = ""
     needs: dict[str, str] = {}
-    """What the user must bring. It is shown when the data cannot be read."""
+    """Data that the user must provide. It is shown if the recipe's data cannot be read."""
     paper: dict[str, float] = {}
     """The published scores of this run, to print beside the measured ones."""
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] = 1
@@ -111,12 +111,12 @@ class Recipe(Section, frozen=True, kw_only=True):
     sft: Sft = Sft()
     grpo: Grpo = Grpo()
     rewards: dict[str, Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]] = {}
-    """Weights. A term that is left out keeps the paper's."""
+    """The weight of each reward term. A term that is left out keeps the paper's weight."""
     run: Run = Run()
 
     def __post_init__(self) -> None:
         for term in self.rewards:
-            if term not in WEIGHTS and not _OWN_REWARD.fullmatch(term):
+            if term not in WEIGHTS and not _CUSTOM_REWARD.fullmatch(term):
                 raise ValueError(
                     f"rewards has {short_repr(term)};"
                     f" use module:function or one of {', '.join(WEIGHTS)}"
@@ -124,10 +124,12 @@ class Recipe(Section, frozen=True, kw_only=True):
         if not any({**WEIGHTS, **self.rewards}.values()):
             raise ValueError("every reward has the weight 0")
         if self.model.base == TINY and self.model.lora_rank and not self.start_from:
-            raise ValueError("a tiny model's random weights need model.lora_rank = 0")
+            raise ValueError(
+                "LoRA cannot train the tiny model's random weights; set model.lora_rank = 0"
+            )
 
     def source(self, folder: str) -> tuple[str, str | None]:
-        """The name and revision to load: those of `folder`, or with none, of the base."""
+        """The name and revision to load: `folder` if it is given, or else the base model."""
         return (folder, None) if folder else (self.model.base, self.model.revision)
 
 

@@ -1,4 +1,4 @@
-"""A recipe's conversations, checked for what it needs of them, and as rows to train on."""
+"""Load and check a recipe's conversations, and convert them to training rows."""
 
 import json
 import logging
@@ -18,7 +18,7 @@ from emoflow.core.rewards import WEIGHTS
 from emoflow.core.trace import Trace
 from emoflow.reasoner import prompt
 from emoflow.reasoner.answer import completion, parse_answer
-from emoflow.reasoner.rewards import own_reward
+from emoflow.reasoner.rewards import load_custom_reward
 from emoflow.training import data
 from emoflow.training import recipe as common
 from emoflow.training.reasoner.recipe import Prompt, Recipe
@@ -31,20 +31,21 @@ Row = dict[str, Any]
 class Sets(NamedTuple):
     train: data.Labelled
     held_out: dict[str, list[Analysis]]
-    """`valid`, and `test` where the recipe has one."""
+    """`valid`, and also `test` if the recipe has it."""
 
 
 def load_sets(recipe: Recipe) -> Sets:
-    """All that can be refused without a model is refused here."""
+    """Makes every check that needs no model, so that errors come before a model is loaded."""
     for name in recipe.rewards.keys() - WEIGHTS.keys():
-        own_reward(name)
+        load_custom_reward(name)
     try:
-        named = common.Data(**asdict(recipe.data))
-        loaded = data.load_data(named)
+        shared_data = common.Data(**asdict(recipe.data))
+        loaded = data.load_data(shared_data)
         train, valid = loaded.train, loaded.valid
         held_out = {"valid": valid.analyses}
-        if named.test:
-            held_out["test"] = [a for found in data.load_splits(named).test.values() for a in found]
+        if shared_data.test:
+            test_sets = data.load_splits(shared_data).test.values()
+            held_out["test"] = [analysis for analyses in test_sets for analysis in analyses]
         _check_cues({"train": train.analyses, **held_out}, recipe.prompt.modalities)
         if "sft" in recipe.stages:
             train = _without_sent_back(train)
@@ -67,33 +68,33 @@ def _without_sent_back(train: data.Labelled) -> data.Labelled:
 
 
 def _check_cues(sets: Mapping[str, Sequence[Analysis]], modalities: prompt.Modalities) -> None:
-    """A few clips are always missing. With half of them gone, the run is not the one it names."""
+    """Warn about a few missing cues, which is normal. Refuse the data if most are missing."""
     for name, analyses in sets.items():
         utterances = [u for analysis in analyses for u in analysis.utterances]
         for kind in prompt.cue_kinds(modalities):
-            lacking = sum(not u.cues.get(kind) for u in utterances)
-            problem = f"data.{name}: {lacking:,} of {len(utterances):,} turns have no {kind} cue"
-            if 2 * lacking > len(utterances):
+            missing = sum(not u.cues.get(kind) for u in utterances)
+            problem = f"data.{name}: {missing:,} of {len(utterances):,} turns have no {kind} cue"
+            if 2 * missing > len(utterances):
                 raise InputError(f"{problem}; add cues.{kind}, or --set prompt.modalities=T")
-            if lacking:
+            if missing:
                 log.warning("%s", problem)
 
 
-def messages(analysis: Analysis, asked: Prompt) -> list[Any]:
-    return list(prompt.messages(analysis.utterances, asked.style, asked.modalities))
+def messages(analysis: Analysis, settings: Prompt) -> list[Any]:
+    return list(prompt.messages(analysis.utterances, settings.style, settings.modalities))
 
 
-def sft_row(analysis: Analysis, asked: Prompt) -> Row:
-    answer = completion(_reasoning(analysis, asked.style), links_of(analysis))
+def sft_row(analysis: Analysis, settings: Prompt) -> Row:
+    answer = completion(_reasoning(analysis, settings.style), links_of(analysis))
     return {
-        "prompt": messages(analysis, asked),
+        "prompt": messages(analysis, settings),
         "completion": [{"role": "assistant", "content": answer}],
     }
 
 
-def grpo_row(analysis: Analysis, asked: Prompt) -> Row:
+def grpo_row(analysis: Analysis, settings: Prompt) -> Row:
     gold = json.dumps(to_record(replace(analysis, trace=None, review=None)))
-    return {"prompt": messages(analysis, asked), "gold": gold}
+    return {"prompt": messages(analysis, settings), "gold": gold}
 
 
 def _reasoning(analysis: Analysis, style: prompt.Style) -> str:
@@ -107,9 +108,12 @@ def _reasoning(analysis: Analysis, style: prompt.Style) -> str:
         )
     parsed = parse_answer(trace.text)
     if parsed is None or not parsed.reasoning or sorted(parsed.links) != links_of(analysis):
-        raise InputError(f"{place}: its trace must reason, then box its triplets; correct one")
+        raise InputError(
+            f"{place}: its trace must have reasoning, followed by the record's triplets in a box;"
+            " correct the trace or the triplets"
+        )
     return parsed.reasoning
 
 
-def drawn(rows: Sequence[Row], count: int, seed: int) -> list[Row]:
+def sample_rows(rows: Sequence[Row], count: int, seed: int) -> list[Row]:
     return random.Random(seed).sample(rows, count) if 0 < count < len(rows) else list(rows)

@@ -1,4 +1,4 @@
-"""What a trainer saved, as a model folder."""
+"""Turn the files that a trainer saved into a model folder."""
 
 from pathlib import Path
 
@@ -16,15 +16,15 @@ from emoflow.training.recipe_file import RECIPE_FILE
 
 
 def write_folder(
-    recipe: Recipe, sets: Sets, parent: LlmFolder | None, trained: Path, folder: Path
+    recipe: Recipe, sets: Sets, parent: LlmFolder | None, saved: Path, folder: Path
 ) -> None:
-    """A whole model with no adapter and no pickle, which any server can load."""
+    """Write a complete model with no adapter and no pickle, so that any server can load it."""
     if recipe.model.lora_rank:
         name, revision = recipe.source(str(parent.path) if parent else "")
-        # In bf16, rounding would swallow much of a small adapter.
+        # Merge in fp32. In bf16, much of a small adapter's effect would be lost to rounding.
         base, _ = load_pretrained(name, revision=revision, dtype=torch.float32)
-        PeftModel.from_pretrained(base, trained).merge_and_unload().save_pretrained(trained)
-    for file in trained.iterdir():
+        PeftModel.from_pretrained(base, saved).merge_and_unload().save_pretrained(saved)
+    for file in saved.iterdir():
         if file.suffix not in (".bin", ".md") and not file.name.startswith("adapter_"):
             file.replace(folder / file.name)
     for weights in list(folder.glob("*.safetensors")):
@@ -43,7 +43,7 @@ def write_folder(
         weights_sha256=folder_sha256(folder),
         trained_on=sets.train.described,
     )
-    # The manifest comes last: a folder that has one is whole.
+    # The manifest is written last, so a folder that has one is complete.
     for file_name, content in (
         (RECIPE_FILE, msgspec.toml.encode(recipe)),
         (MANIFEST_FILE, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"),

@@ -1,4 +1,4 @@
-"""A Llama with random weights that trains in seconds, for trying a recipe with no download."""
+"""A very small Llama with random weights, to try a recipe in seconds with no download."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -15,19 +15,19 @@ _TEMPLATE = (
 
 
 def tiny_model(texts: Iterable[str], seed: int) -> tuple[Any, Any]:
-    """The model, and a tokenizer that has learnt `texts` and can still spell any other."""
-    pieces = Tokenizer(models.BPE())
-    pieces.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-    pieces.decoder = decoders.ByteLevel()
+    """The model, and a byte-level tokenizer trained on `texts` that can also encode other text."""
+    bpe = Tokenizer(models.BPE())
+    bpe.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    bpe.decoder = decoders.ByteLevel()
     trainer = trainers.BpeTrainer(
         vocab_size=1200,
         special_tokens=[_PAD, _START, _END],
         initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
         show_progress=False,
     )
-    pieces.train_from_iterator(texts, trainer)
+    bpe.train_from_iterator(texts, trainer)
     tokenizer = PreTrainedTokenizerFast(
-        tokenizer_object=pieces,
+        tokenizer_object=bpe,
         pad_token=_PAD,
         eos_token=_END,
         chat_template=_TEMPLATE,

@@ -37,19 +37,19 @@ SCORES_FILE = "scores.json"
 
 
 def train(recipe: Recipe, sets: Sets, folder: Path) -> dict[str, Any] | None:
-    """Run what is left of the recipe. The first process gets the scores, and the others None."""
+    """Run or resume the recipe. Returns the scores in the main process, and None in the others."""
     if (folder / SCORES_FILE).exists():
         raise InputError(f"{folder} already holds a model; choose another folder with -o")
     has_grpo = "grpo" in recipe.stages
-    # Before any training, so that a fault in the second stage's settings wastes no first stage.
+    # Check the last stage's settings now, so that a mistake does not waste the first stage.
     arguments = (grpo_arguments if has_grpo else sft_arguments)(recipe, folder)
     if has_grpo and recipe.grpo.vllm:
         require("vllm", "grpo.vllm = true")
     start, is_done = recipe.start_from, _is_done(recipe, folder)
     if recipe.stages == "sft+grpo":
-        first = replace(recipe, name=f"{recipe.name}-sft", stages="sft", paper={})
-        if not is_done and not _is_done(first, folder / SFT_FOLDER):
-            _run_stage(first, sets, start, folder / SFT_FOLDER)
+        sft_recipe = replace(recipe, name=f"{recipe.name}-sft", stages="sft", paper={})
+        if not is_done and not _is_done(sft_recipe, folder / SFT_FOLDER):
+            _run_stage(sft_recipe, sets, start, folder / SFT_FOLDER)
         start = str(folder / SFT_FOLDER)
     if not is_done:
         _run_stage(recipe, sets, start, folder)
@@ -58,25 +58,27 @@ def train(recipe: Recipe, sets: Sets, folder: Path) -> dict[str, Any] | None:
 
     result: dict[str, Any] = {"model": str(folder)}
     if recipe.run.score_before and (start or recipe.model.base != TINY):
-        before = _llm(recipe, start)
+        before = _load_llm(recipe, start)
         result["valid_before"] = llm_scores(before, sets.held_out["valid"], recipe)
         del before
-    trained = _llm(recipe, str(folder))
+    trained = _load_llm(recipe, str(folder))
     result |= {name: llm_scores(trained, gold, recipe) for name, gold in sets.held_out.items()}
-    result |= {"reward_by_epoch": reward_by_epoch(folder)} if has_grpo else {}
-    result |= {"quoted_from_the_paper": recipe.paper} if recipe.paper else {}
+    if has_grpo:
+        result["reward_by_epoch"] = reward_by_epoch(folder)
+    if recipe.paper:
+        result["quoted_from_the_paper"] = recipe.paper
     with replacing(folder / SCORES_FILE) as draft:
         draft.write_text(json.dumps(result, indent=2) + "\n", encoding="utf-8")
     return result
 
 
-def _llm(recipe: Recipe, folder: str) -> LocalLlm:
+def _load_llm(recipe: Recipe, folder: str) -> LocalLlm:
     name, revision = recipe.source(folder)
     return LocalLlm(name, name, use_gpu=recipe.run.device != "cpu", revision=revision)
 
 
 def _is_done(recipe: Recipe, folder: Path) -> bool:
-    """Whether this recipe's weights are in the folder. Any other model there is refused."""
+    """Whether the folder holds this recipe's finished model. Raises if it holds another model."""
     if (folder / MANIFEST_FILE).exists():
         LlmFolder.open(folder)
         if replace(load_recipe(folder / RECIPE_FILE), run=recipe.run) == recipe:
@@ -87,14 +89,14 @@ def _is_done(recipe: Recipe, folder: Path) -> bool:
 
 
 def _run_stage(recipe: Recipe, sets: Sets, start: str, folder: Path) -> None:
-    """The last of the recipe's stages, from the folder `start` or else from the base."""
+    """Run the recipe's last stage, starting from the folder `start` or else from the base model."""
     is_sft, checkpoints = recipe.stages == "sft", folder / progress.CHECKPOINTS
     arguments = (sft_arguments if is_sft else grpo_arguments)(recipe, checkpoints)
     parent = LlmFolder.open(Path(start)) if start else None
     rows = [(sft_row if is_sft else grpo_row)(a, recipe.prompt) for a in sets.train.analyses]
-    decisive = (replace(recipe, run=Run()), rows, parent and parent.digest)
-    run = hashlib.sha256(msgspec.json.encode(decisive)).hexdigest()
-    checkpoint = progress.last_checkpoint(checkpoints, run)
+    run_inputs = (replace(recipe, run=Run()), rows, parent and parent.digest)
+    run_digest = hashlib.sha256(msgspec.json.encode(run_inputs)).hexdigest()
+    checkpoint = progress.last_checkpoint(checkpoints, run_digest)
     if checkpoint:
         log.info("resuming from %s", checkpoint)
 
@@ -103,19 +105,19 @@ def _run_stage(recipe: Recipe, sets: Sets, start: str, folder: Path) -> None:
         model, tokenizer = tiny_model((message["content"] for message in turns), recipe.seed)
     else:
         name, revision = recipe.source(start)
-        # Weights that are trained stay in fp32: in bf16, a step of 1e-6 would be rounded away.
+        # Trained weights stay in fp32, because bf16 would round a step of 1e-6 to zero.
         dtype = torch.bfloat16 if arguments.bf16 and recipe.model.lora_rank else torch.float32
         model, tokenizer = load_pretrained(name, revision=revision, dtype=dtype)
     torch.manual_seed(recipe.seed)
-    stage = sft_trainer if is_sft else grpo_trainer
-    trainer = stage(recipe, sets.train.analyses, model, tokenizer, arguments)
+    build_trainer = sft_trainer if is_sft else grpo_trainer
+    trainer = build_trainer(recipe, sets.train.analyses, model, tokenizer, arguments)
     trainer.remove_callback(ProgressCallback)
     trainer.add_callback(progress.Progress(folder / METRICS_FILE))
     if trainer.is_world_process_zero():
-        progress.save_run_digest(checkpoints, run)
+        progress.save_run_digest(checkpoints, run_digest)
     trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
 
-    # Trainers turn this off, and a server would honour that.
+    # Training turns the key-value cache off. If saved that way, a server would not use it.
     model.config.use_cache = True
     trainer.save_model(str(checkpoints / "last"))
     if trainer.is_world_process_zero():

@@ -1,4 +1,4 @@
-"""A recipe's GRPO stage for verl: Parquet rows, and a script with the same settings."""
+"""Export a recipe's GRPO stage to verl, as Parquet files and a launch script."""
 
 import io
 import json
@@ -13,21 +13,21 @@ from emoflow.core.conversation import Analysis
 from emoflow.core.errors import InputError
 from emoflow.storage import replacing
 from emoflow.training.reasoner.recipe import Recipe
-from emoflow.training.reasoner.rows import drawn, grpo_row, load_sets
+from emoflow.training.reasoner.rows import grpo_row, load_sets, sample_rows
 
 SCRIPT_FILE = "launch.sh"
 _LOSSES = {"grpo": "seq-mean-token-mean", "dapo": "token-mean"}
 
 
 def export(recipe: Recipe, folder: Path) -> Path:
-    """Write the files, and give the script's path."""
+    """Write the files, and return the script's path."""
     if recipe.stages != "grpo":
         raise InputError(
-            "only a GRPO stage goes to verl; train the SFT recipe first, then add"
+            "only a GRPO stage can be exported to verl; train the SFT recipe first, then add"
             " --set stages=grpo --set start_from=DIR"
         )
     sets = load_sets(recipe)
-    train = drawn(_rows(sets.train.analyses, recipe), recipe.grpo.conversations, recipe.seed)
+    train = sample_rows(_rows(sets.train.analyses, recipe), recipe.grpo.conversations, recipe.seed)
     folder.mkdir(parents=True, exist_ok=True)
     for name, rows in (("train", train), ("valid", _rows(sets.held_out["valid"], recipe))):
         with replacing(folder / f"{name}.parquet") as draft:
@@ -48,7 +48,7 @@ def export(recipe: Recipe, folder: Path) -> Path:
     with replacing(folder / SCRIPT_FILE) as draft:
         draft.write_text(
             "#!/usr/bin/env bash\n"
-            "# Every node needs emoflow and verl. Arguments such as trainer.nnodes=2 go to it.\n"
+            "# Every node needs emoflow and verl. Arguments such as trainer.nnodes=2 go to verl.\n"
             f'here=$(cd "$(dirname "$0")" && pwd)\n{command}\n',
             encoding="utf-8",
             newline="\n",
@@ -77,7 +77,7 @@ def _rows(analyses: Sequence[Analysis], recipe: Recipe) -> list[dict[str, Any]]:
 
 
 def settings(recipe: Recipe) -> dict[str, Any]:
-    """Under the names of verl 0.9. Its batch sizes count prompts, as the paper's do."""
+    """The recipe's settings under verl 0.9's names. verl's batch sizes also count prompts."""
     grpo, start = recipe.grpo, recipe.start_from
     sections: dict[str, dict[str, Any]] = {
         "algorithm": {
