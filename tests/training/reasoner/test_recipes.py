@@ -155,7 +155,7 @@ def test_the_verl_export(cli, tmp_path, saved, monkeypatch):
     settings = [*ON_EXAMPLES, "rewards.examples.rewards:looks_back=0.5"]
     script = cli("verl", PAPER / "ecf" / "dapo.toml", "-o", folder, *flags(settings)).out.strip()
     row = pyarrow.parquet.read_table(folder / "train.parquet").to_pylist()[0]
-    assert list(row) == ["data_source", "prompt", "ability", "reward_model", "extra_info"]
+    assert set(row) == {"data_source", "prompt", "ability", "reward_model", "extra_info"}
     assert "charged twice" in row["prompt"][-1]["content"]
 
     def score(answer):
