@@ -10,6 +10,7 @@ from hypothesis import settings
 import emoflow
 import emoflow.models  # It turns off ONNX Runtime's telemetry before any test imports that.
 from emoflow.cli.main import main
+from emoflow.models import families
 from tests import tiny
 from tests.scripted import Scripted
 
@@ -45,7 +46,7 @@ def _own_cache(tmp_path_factory):
 @pytest.fixture(scope="session")
 def model():
     """The packaged model, on the real base encoder."""
-    return emoflow.load()
+    return families.load()
 
 
 @pytest.fixture(scope="session")

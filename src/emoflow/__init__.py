@@ -3,20 +3,17 @@
 The names below are the whole public surface; docs/python.md describes them.
 """
 
-from emoflow.api import analyze, read
+from emoflow.api import analyze, evaluate, load, read, to_html, to_record, to_rows
 from emoflow.core.analyzer import Analyzer
 from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance
 from emoflow.core.errors import EmoflowError, InputError, ModelError
 from emoflow.core.failure import Failure
 from emoflow.core.flow import Flow
-from emoflow.core.record import from_record, to_record
+from emoflow.core.record import from_record
 from emoflow.core.rewards import reward_terms, total_reward
 from emoflow.core.spans import Span
-from emoflow.evaluation.scoring import evaluate
-from emoflow.models.families import load
 from emoflow.reasoner.rewards import compute_score
-from emoflow.report.page import notebook_view, to_html
-from emoflow.report.rows import to_rows
+from emoflow.report.page import notebook_view
 
 __version__ = "0.1.0"
 

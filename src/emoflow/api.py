@@ -1,26 +1,29 @@
-"""Reading input, loading a model, and the one-line form of analysis."""
+"""The Python entry points. Each checks its arguments and hands them to the pipeline."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
 from functools import cache
-from os import PathLike, fspath
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
+from emoflow.core import record
 from emoflow.core.analyzer import Analyzer
-from emoflow.core.conversation import Analysis, Conversation
+from emoflow.core.conversation import Analysis, Conversation, Utterance
 from emoflow.core.errors import InputError
-from emoflow.core.failure import Failure
-from emoflow.core.record import from_record
-from emoflow.datasets import splits
-from emoflow.formats import reading
-from emoflow.formats.document import Document
+from emoflow.core.failure import Failure, Result
+from emoflow.core.flow import COVERAGE
+from emoflow.evaluation import scoring
 from emoflow.formats.options import GAP, ReadOptions, parse_gap
-from emoflow.formats.tables import json_rows
 from emoflow.media.options import DEFAULT_WHISPER, TranscriptionOptions
-from emoflow.media.recordings import find_recordings, read_recordings
-from emoflow.models.families import load
+from emoflow.models import families
+from emoflow.pipeline.inputs import read_source
+from emoflow.pipeline.objects import as_one_conversation, as_results, with_checked_input
+from emoflow.report import page, rows
 
-Turn = tuple[str | None, str] | str | Mapping[str, Any]
+Turn = tuple[str | None, str] | str | Mapping[str, Any] | Utterance
+
+load = with_checked_input(families.load)
 
 
 def read(
@@ -42,7 +45,7 @@ def read(
 ) -> Iterator[Conversation]:
     """The conversations in a file, a folder, a zip, a data frame or an iterable of dicts.
 
-    The format is recognised from the content. One that comes with triplets is an Analysis.
+    The format is recognised from the content. A conversation that has triplets is an Analysis.
     The last four keywords are for recordings.
     """
     options = ReadOptions(
@@ -56,42 +59,74 @@ def read(
         role_column=role_column,
         speaker_roles=speaker_roles or {},
     )
-    if isinstance(source, str | PathLike):
-        if paths := find_recordings(fspath(source), options):
-            how = TranscriptionOptions(
-                speakers=speakers, rttm=rttm, language=language, whisper=whisper
-            )
-            return read_recordings(paths, options, how)
-        return splits.load(fspath(source), options)
-    return reading.read_document(json_rows.as_document(source, Document("rows", b"", options)))
+    transcription = TranscriptionOptions(
+        speakers=speakers, rttm=rttm, language=language, whisper=whisper
+    )
+    return read_source(source, options, transcription)
 
 
-def analyze(turns: Iterable[Turn], *, model: Analyzer | None = None) -> Analysis:
-    """Analyse one conversation, with the default model unless given one from `load`.
+def analyze(
+    turns: Iterable[Turn] | Conversation | Any, model: Analyzer | str | Path | None = None
+) -> Analysis:
+    """Analyse one conversation: a list of turns, a data frame of them, or a Conversation.
 
-    A turn is a (speaker, text) pair, a text alone, or an utterance as the record spells it.
+    A turn is a (speaker, text) pair, a text alone, or a dict as in a record. `model` is what
+    `load` returned, a packaged model's name, or a model folder.
     """
-    if isinstance(turns, str | bytes | Mapping) or not isinstance(turns, Iterable):
-        raise InputError('give a list of turns, such as [("Ana", "Hello")]; `read` opens files')
-    utterances = [_utterance(turn, position) for position, turn in enumerate(turns, 1)]
-    conversation = from_record({"utterances": utterances})
-    (result,) = (model or _default_model()).analyze([conversation])
+    conversation = as_one_conversation(turns)
+    (result,) = _as_model(model).analyze([conversation])
     if isinstance(result, Failure):
         raise result.as_error()
     return result
 
 
+def to_record(conversation: Conversation) -> dict[str, Any]:
+    """The conversation or analysis as a dict that is ready for `json.dumps`."""
+    if not isinstance(conversation, Conversation):
+        raise InputError(
+            f"`to_record` takes one conversation, not a {type(conversation).__name__};"
+            " for many, use [emoflow.to_record(each) for each in conversations]"
+        )
+    return record.to_record(conversation)
+
+
+def to_rows(analyses: Result | Iterable[Result]) -> list[dict[str, Any]]:
+    """One dict for each triplet, all with the same keys: ready for `pandas.DataFrame`."""
+    return rows.to_rows(as_results(analyses))
+
+
+def to_html(analyses: Result | Iterable[Result]) -> str:
+    """The report on one analysis or on many."""
+    return page.to_html(as_results(analyses))
+
+
+def evaluate(
+    gold: str | Path, predictions: str | Path, *, coverage: float = COVERAGE
+) -> dict[str, Any]:
+    """The object that `emoflow evaluate --json` prints. Each side is a path or a split's name."""
+    for side in (gold, predictions):
+        if not isinstance(side, str | PathLike):
+            raise InputError(
+                f"`evaluate` takes paths or names of splits, not a {type(side).__name__};"
+                ' save the records first, as in emoflow.evaluate("talk:valid", "results.jsonl")'
+            )
+    return scoring.evaluate(gold, predictions, coverage=coverage)
+
+
+def _as_model(model: object) -> Analyzer:
+    if model is None:
+        return _load_packaged(families.DEFAULT_MODEL)
+    if isinstance(model, str | Path):
+        # A folder can be trained again while the program runs, so it is loaded each time.
+        return load(model) if Path(model).exists() else _load_packaged(str(model))
+    if not callable(getattr(model, "analyze", None)):
+        raise InputError(
+            f"the model is a {type(model).__name__}; give a name or a loaded model, as in"
+            ' emoflow.analyze(turns, emoflow.load("talk-en"))'
+        )
+    return model  # type: ignore[return-value]
+
+
 @cache
-def _default_model() -> Analyzer:
-    return load()
-
-
-def _utterance(turn: object, position: int) -> dict[str, Any]:
-    match turn:
-        case str():
-            return {"text": turn}
-        case Mapping():
-            return dict(turn)
-        case [speaker, text]:
-            return {"speaker": speaker, "text": text}
-    raise InputError(f'turn {position} cannot be read; give a pair such as ("Ana", "Hello")')
+def _load_packaged(name: str) -> Analyzer:
+    return load(name)

@@ -7,6 +7,7 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import TextIO
 
@@ -159,17 +160,28 @@ def download_file(url: str, checksum: str, path: Path, *, show_progress: bool = 
         pooch.retrieve(url, checksum, draft.name, draft.parent, downloader=downloader)
 
 
+def backup_path(path: Path) -> Path:
+    """The first unused name of NAME.previous.EXT, NAME.previous-2.EXT, and so on."""
+    marks = chain([""], (f"-{number}" for number in count(2)))
+    names = (path.with_name(f"{path.stem}.previous{mark}{path.suffix}") for mark in marks)
+    return next(name for name in names if not name.exists())
+
+
 @contextmanager
-def held(path: Path) -> Iterator[None]:
-    """Keep other emoflow commands from rewriting `path` meanwhile."""
+def file_lock(path: Path) -> Iterator[None]:
+    """Keep other emoflow commands from rewriting `path`. The holder may take it again."""
     from filelock import FileLock, Timeout
 
-    locks = cache_folder() / "locks"
-    locks.mkdir(parents=True, exist_ok=True)
     name = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()
-    try:
-        lock = FileLock(locks / name).acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"{path} is in use by `review` or `traces`; end that first") from None
-    with lock:
+    with ExitStack() as stack:
+        try:
+            lock = FileLock(cache_folder() / "locks" / name, is_singleton=True)
+            stack.enter_context(lock.acquire(blocking=False))
+        except Timeout:
+            raise InputError(
+                f"{path} is in use by another emoflow command, such as `review`; end that first"
+            ) from None
+        except OSError:
+            # The cache is read-only, as in many containers. `review` still notices a changed file.
+            pass
         yield

@@ -10,7 +10,7 @@ from contextlib import suppress
 import psutil
 
 import emoflow
-from emoflow.batch import outputs
+from emoflow.pipeline import shards
 from tests.batch.test_runs import EMOFLOW, chats
 from tests.paths import LABELLED, PARCEL
 
@@ -64,14 +64,14 @@ def test_a_head_that_is_not_there_is_refused_at_once(saved, tiny_model):
 
 
 def test_shards_keep_the_order_and_replace_only_shards(cli, saved, tmp_path, monkeypatch):
-    monkeypatch.setattr(outputs, "SHARD_RECORDS", 2)
+    monkeypatch.setattr(shards, "SHARD_RECORDS", 2)
     results, folder = list(emoflow.read(LABELLED))[:5], tmp_path / "out" / "shards"
     folder.mkdir(parents=True)
-    outputs.write_shards(results, folder, is_complete=False)
+    shards.write_shards(results, folder, is_complete=False)
     assert (len(os.listdir(folder)), list(emoflow.read(folder))) == (3, results)
-    outputs.write_shards(results[:1], folder, is_complete=False)
+    shards.write_shards(results[:1], folder, is_complete=False)
     assert list(emoflow.read(folder.with_name("shards.previous"))) == results
-    outputs.write_shards(results[:2], folder, is_complete=True)
+    shards.write_shards(results[:2], folder, is_complete=True)
     assert sorted(os.listdir(folder.parent)) == ["shards", "shards.previous"]
 
     saved("mine", "out/shards/notes.txt")

@@ -37,8 +37,9 @@ def test_an_llm_is_told_the_labels_and_cannot_change_them(cli, server, saved):
     assert "anger" not in asked(server.requests[1])
 
 
-def test_input_without_emotions_is_refused_before_a_model_loads(cli):
-    result = cli("analyze", PARCEL, "--gold-emotions", "--model", "absent")
+def test_input_without_emotions_is_refused_before_a_model_loads(cli, monkeypatch):
+    monkeypatch.delattr("emoflow.models.families.load")
+    result = cli("analyze", PARCEL, "--gold-emotions")
     assert result.status == 1
     assert "gives no emotions" in result.err
 

@@ -2,6 +2,7 @@ import pytest
 
 import emoflow
 from emoflow.encoder.windows import windows
+from emoflow.models import families
 from emoflow.training.encoder.outputs import ConversationOutputs
 from emoflow.training.encoder.selection import choose_for_triplets, choose_for_turns
 from tests.paths import LABELLED
@@ -9,7 +10,7 @@ from tests.paths import LABELLED
 
 @pytest.fixture(scope="module")
 def tiny(tiny_model):
-    return emoflow.load(tiny_model)
+    return families.load(tiny_model)
 
 
 def outputs(model, analyses):

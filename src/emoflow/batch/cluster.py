@@ -10,7 +10,6 @@ from typing import Any
 
 import pyarrow
 
-from emoflow import notes
 from emoflow.batch.ray_session import connected
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import ModelError
@@ -18,6 +17,7 @@ from emoflow.core.failure import Result
 from emoflow.models import families
 from emoflow.models.names import without_precision
 from emoflow.models.sessions import THREADS
+from emoflow.warnings_capture import capture_warnings, is_not_captured
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ class _Worker:
     def __init__(self, name: str, keywords: Mapping[str, Any]) -> None:
         os.environ[THREADS] = "1"
         handler = logging.StreamHandler()
-        handler.addFilter(notes.divert)
+        handler.addFilter(is_not_captured)
         logging.getLogger("emoflow").addHandler(handler)
         # A worker that raised here would be started again, with the reason lost in Ray's logs.
         self._error = None
@@ -85,7 +85,7 @@ class _Worker:
 
     def __call__(self, batch: pyarrow.Table) -> pyarrow.Table:
         given = (c for packed in batch["parcel"].to_pylist() for c in pickle.loads(packed))
-        with notes.taken() as warnings:
+        with capture_warnings() as warnings:
             results = [] if self._error else list(self._model.analyze(given))
         return _packed((results, warnings, self._error))
 

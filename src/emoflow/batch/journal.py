@@ -146,7 +146,7 @@ class Journal:
 
 
 @contextmanager
-def beside(output: Path, *, resume: bool) -> Iterator[Journal]:
+def open_journal(output: Path, *, resume: bool) -> Iterator[Journal]:
     """The journal is removed if the block succeeds."""
     journal, is_finished = Journal(output, resume=resume), False
     try:

@@ -1,49 +1,36 @@
 """Say who felt what, and why."""
 
 import argparse
-import logging
-from collections.abc import Iterable
-from contextlib import ExitStack, closing
 from pathlib import Path
 
-from emoflow.batch import journal, outputs
-from emoflow.cli import inputs, media, model, output
-from emoflow.cli.errors import WrongCallError
-from emoflow.cli.job import WRITERS, Job
-from emoflow.cli.values import count
-from emoflow.core.conversation import Conversation
-from emoflow.core.errors import EmoflowError
-from emoflow.core.failure import Result
+from emoflow.cli import inputs, model
+from emoflow.cli.arguments import add_media, add_output, count, input_paths
 from emoflow.extras import require
 from emoflow.models import families
-
-log = logging.getLogger(__name__)
-
-_SHARDS = "shards of records"
+from emoflow.pipeline.analysis import SHARDS, AnalysisJob, run_analysis
+from emoflow.pipeline.destinations import check_not_an_input, format_by_ending, is_file
+from emoflow.pipeline.errors import UsageError
+from emoflow.pipeline.shards import check_shard_folder
+from emoflow.pipeline.writers import WRITERS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     inputs.configure(parser)
-    output.configure(parser)
+    add_output(parser)
     parser.add_argument(
         "--format",
         choices=WRITERS,
         help="default: by the ending of -o (.json is semeval), else text",
     )
     model.configure(parser)
-    parser.add_argument(
-        "--gold-emotions",
-        action="store_true",
-        help="keep the input's own emotions, and find only their causes",
-    )
     either = parser.add_mutually_exclusive_group()
-    media.configure(either, "for the report to play")
+    add_media(either, "for the report to play")
     either.add_argument(
         "--no-audio", action="store_true", help="leave a recording's sound out of the report"
     )
     group = parser.add_argument_group("long runs")
     group.add_argument(
-        "--resume", action="store_true", help="go on from a stopped run with the same -o"
+        "--resume", action="store_true", help="continue a stopped run that had the same -o"
     )
     group.add_argument(
         "--ray",
@@ -56,61 +43,44 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    format = _format(arguments)
+    format = _choose_format(arguments)
     _check(arguments, format)
-    job, path = Job(arguments), arguments.output
-    with ExitStack() as stack:
-        if format == _SHARDS or output.is_file(path):
-            kept = stack.enter_context(journal.beside(path, resume=arguments.resume))
-            conversations, write = job.read(format, kept.transcript)
-
-            def work(left: Iterable[Conversation], count: int) -> Iterable[Result]:
-                return stack.enter_context(closing(job.work(left, count)))
-
-            results = kept.results(conversations, job.model.name, work)
-            if format == _SHARDS:
-                outputs.write_shards(results, path, is_complete=not job.lacks)
-            else:
-                with output.opened(path, is_complete=not job.lacks) as out:
-                    write(results, out)
-        else:
-            out = stack.enter_context(output.opened(path))
-            if format == "xlsx" and out.isatty():
-                raise WrongCallError("a workbook cannot go to the terminal; name a file with -o")
-            conversations, write = job.read(format)
-            # Now, since a writer may print its opening before it asks for a result.
-            _ = job.model
-            # Results that reach the terminal are their own progress, and a bar would garble them.
-            each = job.work(conversations, len(conversations), has_bar=not out.isatty())
-            write(stack.enter_context(closing(each)), out)
-    if path:
-        log.info("wrote %s as %s", path, format)
-    if job.lacks:
-        raise EmoflowError("; ".join(job.lacks))
+    job = AnalysisJob(
+        inputs=arguments.inputs,
+        reading=inputs.reading_options(arguments),
+        transcription=inputs.transcription_options(arguments),
+        model_options=model.load_options(arguments),
+        output=arguments.output,
+        format=format,
+        media=arguments.media,
+        with_audio=not arguments.no_audio,
+        resume=arguments.resume,
+        ray_address=arguments.ray,
+        ray_workers=arguments.workers,
+    )
+    run_analysis(job)
 
 
-def _format(arguments: argparse.Namespace) -> str:
+def _choose_format(arguments: argparse.Namespace) -> str:
     path: Path | None = arguments.output
-    format: str | None = arguments.format or output.format_by_ending(path, WRITERS)
-    is_folder = path and (path.is_dir() or (output.is_file(path) and not path.suffix))
+    format: str | None = arguments.format or format_by_ending(path, WRITERS)
+    is_folder = path and (path.is_dir() or (is_file(path) and not path.suffix))
     if arguments.ray and is_folder and format in (None, "jsonl"):
-        return _SHARDS
+        return SHARDS
     return format or "text"
 
 
 def _check(arguments: argparse.Namespace, format: str) -> None:
-    output.check_not_an_input(arguments.output, arguments.inputs)
+    check_not_an_input(arguments.output, input_paths(arguments))
     if (arguments.media or arguments.no_audio) and format != "html":
-        raise WrongCallError(
-            "--media and --no-audio are for the report; write one with -o FILE.html"
-        )
-    if arguments.resume and not (format == _SHARDS or output.is_file(arguments.output)):
-        raise WrongCallError("--resume goes on from a run that wrote a file; name it with -o")
+        raise UsageError("--media and --no-audio are for the report; write one with -o FILE.html")
+    if arguments.resume and not (format == SHARDS or is_file(arguments.output)):
+        raise UsageError("--resume continues a run that wrote a file; name that file with -o")
     if arguments.workers and not arguments.ray:
-        raise WrongCallError("--workers is for --ray; without it, every core is used already")
+        raise UsageError("--workers is for --ray; without it, every core is used already")
     if arguments.ray:
         if families.is_url(arguments.model):
-            raise WrongCallError("--ray cannot speed up a server; raise --concurrency")
+            raise UsageError("--ray cannot speed up a server; raise --concurrency")
         require("ray", "--ray")
-    if format == _SHARDS:
-        outputs.check_shard_folder(arguments.output)
+    if format == SHARDS:
+        check_shard_folder(arguments.output)

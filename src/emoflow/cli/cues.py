@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from emoflow.cli import inputs, llm, media, output
-from emoflow.cli.errors import WrongCallError
+from emoflow.cli import inputs, llm
+from emoflow.cli.arguments import add_media, add_output, input_paths
 from emoflow.core.errors import InputError
 from emoflow.extras import require
 from emoflow.formats import records
 from emoflow.models import families
+from emoflow.pipeline.destinations import check_not_an_input, format_by_ending, open_output
+from emoflow.pipeline.errors import UsageError
+from emoflow.pipeline.media import media_finder
 from emoflow.reasoner.prompt import MODALITIES, cue_kinds
 from emoflow.reasoner.settings import Settings
 
@@ -27,8 +30,8 @@ _MAX_TOKENS = 2048
 
 def configure(parser: argparse.ArgumentParser) -> None:
     inputs.configure(parser)
-    output.configure(parser)
-    media.configure(parser, "to describe")
+    add_output(parser)
+    add_media(parser, "to describe")
     parser.add_argument(
         "--modalities", choices=MODALITIES, help="default: audio, and video where there is any"
     )
@@ -45,16 +48,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    output.format_by_ending(arguments.output, ("jsonl", "semeval"))
-    output.check_not_an_input(arguments.output, arguments.inputs)
+    format_by_ending(arguments.output, ["jsonl"], json_means="jsonl")
+    check_not_an_input(arguments.output, input_paths(arguments))
     require("media", "cues")
     describers = _describers(arguments)
-    with output.opened(arguments.output) as out:
-        given = inputs.read(arguments)
-        conversations, recordings = given.conversations(), given.recordings
+    with open_output(arguments.output) as out:
+        given = inputs.open_inputs(arguments)
+        conversations, recordings = given.read_all(), given.recordings
         if not arguments.media and any(c.source not in recordings for c in conversations):
-            raise WrongCallError("a transcript has no sound; name its recording with --media")
-        media_of = media.finder(arguments, conversations, recordings)
+            raise UsageError("a transcript has no sound; name its recording with --media")
+        find_media = media_finder(arguments.media, conversations, recordings)
 
         from emoflow.media.cues import CueAdder
 
@@ -65,9 +68,9 @@ def run(arguments: argparse.Namespace) -> None:
             needs_video = bool(arguments.modalities or arguments.video_model)
             cues = CueAdder(describers, arguments.overwrite, needs_video, bar.update)
             for conversation in conversations:
-                own = media_of(conversation)
-                assert own is not None
-                records.write([cues.add_to(conversation, own)], out)
+                media = find_media(conversation)
+                assert media is not None
+                records.write([cues.add_to(conversation, media)], out)
     for describer in describers:
         added = cues.added.get(describer.kind, 0)
         if added or needs_video:
@@ -87,9 +90,9 @@ def _describers(arguments: argparse.Namespace) -> "list[Describer]":
     wanted = cue_kinds(settings.modalities)
     for kind, (url, name) in servers.items():
         if (url or name) and not (name and families.is_url(url)):
-            raise WrongCallError(f"--{kind}-model URL and --{kind}-llm NAME go together; give both")
+            raise UsageError(f"--{kind}-model URL and --{kind}-llm NAME go together; give both")
         if url and kind not in wanted:
-            raise WrongCallError(f"--modalities leaves out {kind}; leave out --{kind}-model too")
+            raise UsageError(f"--modalities leaves out {kind}; leave out --{kind}-model too")
 
     from emoflow.media.describers import ModelDescriber, ProsodyDescriber, local_video_describer
     from emoflow.reasoner.loading import connect

@@ -2,10 +2,10 @@
 
 import argparse
 
-from emoflow.cli.errors import WrongCallError
 from emoflow.core.errors import short_repr
 from emoflow.datasets.sources import Source, data_folder, sources
 from emoflow.datasets.splits import SPLITS
+from emoflow.pipeline.errors import UsageError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,9 +36,7 @@ def _fetch(names: list[str]) -> None:
 
     for name in names:
         if name not in sources():
-            raise WrongCallError(
-                f"{short_repr(name)} is not a data set; use {', '.join(sources())}"
-            )
+            raise UsageError(f"{short_repr(name)} is not a data set; use {', '.join(sources())}")
     for name in names:
         print(_described(name, sources()[name]), flush=True)
         for file in sources()[name].files:

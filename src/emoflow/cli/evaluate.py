@@ -6,12 +6,12 @@ import logging
 import sys
 from pathlib import Path
 
-from emoflow.cli import output
-from emoflow.cli.errors import WrongCallError
-from emoflow.cli.values import share
+from emoflow.cli.arguments import share
 from emoflow.core.flow import COVERAGE
 from emoflow.datasets import splits
 from emoflow.evaluation.scoring import compare, score_system
+from emoflow.pipeline.destinations import check_not_an_input, format_by_ending, open_output
+from emoflow.pipeline.errors import UsageError
 from emoflow.report import errors, scores
 
 log = logging.getLogger(__name__)
@@ -42,19 +42,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     names = list(filter(None, (arguments.predictions, arguments.other)))
-    # `semeval` is what the ending .json stands for.
-    format = output.format_by_ending(arguments.output, ("html", "semeval"))
-    output.check_not_an_input(arguments.output, [arguments.gold, *names])
+    format = format_by_ending(arguments.output, ("html", "json"), json_means="json")
+    check_not_an_input(arguments.output, [arguments.gold, *names])
     if format == "html" and arguments.other:
-        raise WrongCallError("the page shows one system's misses; write one for each")
+        raise UsageError("the page shows one system's misses; write one for each")
     gold = splits.labelled(splits.load(arguments.gold))
     systems = [score_system(gold, name, arguments.coverage) for name in names]
     result = compare(*systems) if arguments.other else systems[0].result()
-    with output.opened(arguments.output) as out:
+    with open_output(arguments.output) as out:
         if format == "html":
             out.write(errors.to_html(systems[0], Path(names[0]).name))
         for_scores = sys.stdout if format == "html" else out
-        if arguments.json or format == "semeval":
+        if arguments.json or format == "json":
             print(json.dumps(result, indent=2), file=for_scores)
         elif arguments.other:
             scores.write_comparison(result, names, for_scores)

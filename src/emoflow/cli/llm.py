@@ -5,9 +5,10 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from emoflow.cli.errors import WrongCallError
+from emoflow.cli.arguments import flag
 from emoflow.core.errors import ModelError
 from emoflow.models import families
+from emoflow.pipeline.errors import UsageError
 from emoflow.reasoner.prompt import MODALITIES, STYLES
 from emoflow.reasoner.settings import Settings
 
@@ -40,7 +41,7 @@ def add_no_cache(group: argparse._ActionsContainer) -> None:
         dest="cache",
         action="store_false",
         default=None,
-        help="neither keep answers on disk nor use kept ones",
+        help="do not save answers on disk, and do not use saved ones",
     )
 
 
@@ -59,24 +60,24 @@ def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     try:
         Settings.of(given)
     except ModelError as error:
-        raise WrongCallError(str(error)) from None
+        raise UsageError(str(error)) from None
     return given
 
 
-def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
-    """Those of `load` that were given, if they suit the model."""
+def load_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of `load` that are for an LLM. They must suit the model."""
     given = given_settings(arguments)
     if arguments.spans:
         given["spans"] = None if arguments.spans == "none" else arguments.spans
     if families.is_url(arguments.model) != bool(arguments.llm):
-        raise WrongCallError("--model URL and --llm NAME go together; give both")
+        raise UsageError("--model URL and --llm NAME go together; give both")
     if not families.is_llm(arguments.model):
         for key in given:
-            raise WrongCallError(f"{_flag(key)} is for an LLM; name one with --model")
+            raise UsageError(f"{_flag(key)} is for an LLM; name one with --model")
     elif arguments.min_confidence:
-        raise WrongCallError("an LLM gives no confidences; leave out --min-confidence")
+        raise UsageError("an LLM gives no confidences; leave out --min-confidence")
     return given | {"llm": arguments.llm}
 
 
 def _flag(key: str) -> str:
-    return "--no-cache" if key == "cache" else f"--{key.replace('_', '-')}"
+    return "--no-cache" if key == "cache" else flag(key)

@@ -12,7 +12,7 @@ from typing import TextIO
 
 from tqdm import tqdm
 
-from emoflow import __version__, notes
+from emoflow import __version__
 from emoflow.cli import (
     analyze,
     convert,
@@ -27,9 +27,10 @@ from emoflow.cli import (
     train,
     verl,
 )
-from emoflow.cli.errors import ReportedError, WrongCallError
 from emoflow.core.errors import EmoflowError
+from emoflow.pipeline.errors import AlreadyReportedError, UsageError
 from emoflow.report.console import inert
+from emoflow.warnings_capture import is_not_captured
 
 log = logging.getLogger("emoflow")
 
@@ -47,16 +48,16 @@ _COMMANDS = {
     "verl": verl,
     "data": data,
 }
-_REFUSED, _WRONG_CALL, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
+_REFUSED, _BAD_USAGE, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
 
 
-class _AboveBars(logging.StreamHandler[TextIO]):
+class _AboveProgressBars(logging.StreamHandler[TextIO]):
     def emit(self, record: logging.LogRecord) -> None:
         with tqdm.external_write_mode(file=self.stream):
             super().emit(record)
 
 
-class _OneLine(logging.Formatter):
+class _OneLineFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         level = f"{record.levelname.lower()}: " if record.levelno > logging.INFO else ""
         return inert(f"emoflow: {level}{record.getMessage()}")
@@ -67,24 +68,24 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The same bytes as in a file. Windows would end each line of a CSV with two returns.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     arguments = _parser().parse_args(argv)
-    handler = _AboveBars()
-    handler.addFilter(notes.divert)
-    handler.setFormatter(_OneLine())
+    handler = _AboveProgressBars()
+    handler.addFilter(is_not_captured)
+    handler.setFormatter(_OneLineFormatter())
     log.handlers = [handler]
     log.setLevel(logging.INFO)
     # As an exception, so that a stopped run removes its unfinished files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    return _status(arguments)
+    return _run_command(arguments)
 
 
-def _status(arguments: argparse.Namespace) -> int:
+def _run_command(arguments: argparse.Namespace) -> int:
     try:
         arguments.run(arguments)
         sys.stdout.flush()
-    except WrongCallError as error:
+    except UsageError as error:
         log.error("%s", error)
-        return _WRONG_CALL
-    except ReportedError:
+        return _BAD_USAGE
+    except AlreadyReportedError:
         return _REFUSED
     except sqlite3.Error as error:
         log.error("a working file: %s; check the free space in TMPDIR and beside the output", error)

@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from emoflow.cli import llm
-from emoflow.cli.values import share
+from emoflow.cli.arguments import share
 from emoflow.models import families
 
 
@@ -27,10 +27,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default="auto",
         help="auto uses a GPU where there is one",
     )
+    parser.add_argument(
+        "--gold-emotions",
+        action="store_true",
+        help="keep the input's own emotions, and find only their causes",
+    )
     llm.configure(parser)
 
 
-def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
-    """For `families.load`."""
-    own = {key: getattr(arguments, key) for key in ("model", "device", "min_confidence")}
-    return own | llm.keywords(arguments)
+def load_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of `families.load`, by name."""
+    keys = ("model", "device", "min_confidence", "gold_emotions")
+    return {key: getattr(arguments, key) for key in keys} | llm.load_options(arguments)

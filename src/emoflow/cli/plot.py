@@ -4,8 +4,8 @@ import argparse
 import logging
 from pathlib import Path
 
-from emoflow.cli.errors import WrongCallError
 from emoflow.extras import require
+from emoflow.pipeline.errors import UsageError
 from emoflow.storage import replacing
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     format = arguments.output.suffix.lower().removeprefix(".")
     if format not in _FORMATS:
-        raise WrongCallError(f"{arguments.output}: end it in one of {', '.join(_FORMATS)}")
+        raise UsageError(f"{arguments.output}: end it in one of {', '.join(_FORMATS)}")
     require("llm", "plotting", "matplotlib")
 
     from emoflow.report.curves import figure

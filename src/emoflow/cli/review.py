@@ -7,8 +7,8 @@ import webbrowser
 from contextlib import suppress
 from pathlib import Path
 
-from emoflow.cli.errors import WrongCallError
-from emoflow.storage import held
+from emoflow.pipeline.errors import UsageError
+from emoflow.storage import file_lock
 
 log = logging.getLogger(__name__)
 
@@ -23,12 +23,12 @@ def run(arguments: argparse.Namespace) -> None:
     from emoflow.web.review_server import ReviewServer
     from emoflow.web.store import Store
 
-    with held(arguments.file):
+    with file_lock(arguments.file):
         store = Store(arguments.file)
         try:
             server = ReviewServer(store, arguments.port)
         except (OSError, OverflowError):
-            raise WrongCallError(f"port {arguments.port} cannot be used; choose another") from None
+            raise UsageError(f"port {arguments.port} cannot be used; choose another") from None
         with server:
             print(server.url, flush=True)
             log.info("open that address to review %s; Ctrl-C ends it", arguments.file)

@@ -7,10 +7,10 @@ import signal
 import socket
 
 from emoflow.cli import model
-from emoflow.cli.errors import WrongCallError
-from emoflow.cli.values import count
+from emoflow.cli.arguments import count
 from emoflow.extras import require
 from emoflow.models import families
+from emoflow.pipeline.errors import UsageError
 from emoflow.reasoner.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -49,30 +49,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    keywords = model.keywords(arguments)
     require("serve", "serve")
 
     import uvicorn
 
     from emoflow.models.sessions import core_count
     from emoflow.web.service import access, app
-    from emoflow.web.service.line import Line
+    from emoflow.web.service.request_queue import RequestQueue
 
     token = os.environ.get(_TOKEN, "").strip() or None
     if not token and not access.is_loopback(arguments.host):
-        raise WrongCallError(
+        raise UsageError(
             f"other machines can reach {arguments.host!r}; set {_TOKEN} to a long random secret,"
             " which callers send as a bearer token"
         )
     if token and not token.isascii():
-        raise WrongCallError(f"a header cannot carry {_TOKEN}; use only ASCII characters in it")
-    with _bound(arguments.host, arguments.port) as listener:
-        loaded = families.load(**keywords)
+        raise UsageError(f"a header cannot carry {_TOKEN}; use only ASCII characters in it")
+    load_options = model.load_options(arguments)
+    with _listen(arguments.host, arguments.port) as listener:
+        loaded = families.load(**load_options)
         # More requests than cores, so that a short one need not wait for the end of a long one.
         workers = arguments.concurrency or (
             Settings().concurrency if arguments.llm else 2 * core_count()
         )
-        routes = app.create(loaded, token, arguments.max_bytes, Line(arguments.queue, workers))
+        queue = RequestQueue(arguments.queue, workers)
+        routes = app.create(loaded, token, arguments.max_bytes, queue)
         # No access log: a URL may hold a file's name.
         server = uvicorn.Server(uvicorn.Config(routes, access_log=False, log_level="error"))
         logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
@@ -85,12 +86,12 @@ def run(arguments: argparse.Namespace) -> None:
         server.run([listener])
 
 
-def _bound(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
     except (OSError, OverflowError):
-        raise WrongCallError(f"port {port} of {host} cannot be used; choose another") from None
+        raise UsageError(f"port {port} of {host} cannot be used; choose another") from None
     # Connections inherit this. Without it, an answer's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -1,16 +1,9 @@
 """Say what causes which emotion across many conversations."""
 
 import argparse
-import logging
 
-from tqdm import tqdm
-
-from emoflow.cli import inputs, output
-from emoflow.cli.errors import Faults, ReportedError
-from emoflow.core.errors import InputError
-from emoflow.formats.options import ReadOptions
-
-log = logging.getLogger(__name__)
+from emoflow.cli.arguments import add_output
+from emoflow.pipeline.destinations import check_not_an_input, format_by_ending
 
 _FORMATS = ("text", "html", "csv", "json")
 
@@ -22,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="RESULTS",
         help="records from `analyze`: a file, a folder, - or a labelled split",
     )
-    output.configure(parser)
+    add_output(parser)
     parser.add_argument(
         "--format", choices=_FORMATS, help="default: by the ending of -o, else text"
     )
@@ -41,36 +34,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    format = arguments.format or output.format_by_ending(arguments.output, (*_FORMATS, "semeval"))
-    output.check_not_an_input(arguments.output, arguments.results)
+    format = arguments.format or format_by_ending(arguments.output, _FORMATS, json_means="json")
+    check_not_an_input(arguments.output, arguments.results)
 
-    from emoflow.models.language import warn_of_other_languages
-    from emoflow.report import summary as writers
-    from emoflow.summary.corpus import Corpus, Scope
-    from emoflow.summary.summariser import Summariser
+    from emoflow.pipeline.summarizing import SummaryJob, run_summary
+    from emoflow.summary.corpus import Scope
 
-    faults = Faults()
-    corpus = Corpus(Scope(arguments.role, arguments.speaker, arguments.by))
-    results = inputs.each(arguments.results, ReadOptions(on_fault=faults))
-    each = warn_of_other_languages(results, ["en"], "the model that groups causes")
-    for result in tqdm(each, unit=" conversations", delay=2, leave=False, disable=None):
-        corpus.add(result)
-    if faults.count and not corpus.analyses:
-        raise ReportedError
-    if corpus.failures:
-        log.warning("left out conversations that were not analysed: %d", corpus.failures)
-    summariser = Summariser(corpus, redact=arguments.redact)
-    with output.opened(arguments.output, is_complete=not faults.count) as out:
-        summary = summariser.summary()
-        if format == "html":
-            writers.write_html(summary, out, summariser.shown)
-        elif format == "csv":
-            writers.write_csv(summary, out)
-        elif format in ("json", "semeval"):
-            writers.write_json(summary, out)
-        else:
-            writers.write_text(summary, out)
-    if arguments.output:
-        log.info("wrote %s", arguments.output)
-    if faults.count:
-        raise InputError(str(faults))
+    job = SummaryJob(
+        inputs=arguments.results,
+        scope=Scope(arguments.role, arguments.speaker, arguments.by),
+        redact=arguments.redact,
+        output=arguments.output,
+        format=format or "text",
+    )
+    run_summary(job)

@@ -8,16 +8,19 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from emoflow.cli import inputs, llm, output
-from emoflow.cli.errors import WrongCallError
+from emoflow.cli import llm
 from emoflow.core.errors import ModelError, error_context
 from emoflow.datasets import splits
 from emoflow.formats import records
+from emoflow.formats.options import ReadOptions
 from emoflow.models import families
+from emoflow.pipeline.destinations import check_not_an_input, format_by_ending, open_output
+from emoflow.pipeline.errors import UsageError
+from emoflow.pipeline.inputs import Inputs
 from emoflow.reasoner.loading import connect
 from emoflow.reasoner.settings import Settings
 from emoflow.report import outcomes
-from emoflow.storage import held
+from emoflow.storage import file_lock
 from emoflow.traces.estimate import estimate
 from emoflow.traces.history import TEMPLATE
 from emoflow.traces.pipeline import Pipeline, Role
@@ -49,12 +52,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     path: Path = arguments.output
     pipeline = _pipeline(arguments)
-    output.format_by_ending(path, ["jsonl"])
-    output.check_not_an_input(path, [arguments.gold])
+    format_by_ending(path, ["jsonl"])
+    check_not_an_input(path, [arguments.gold])
     if str(path) == "-" or (path.exists() and not path.is_file()):
-        raise WrongCallError("the traces must go to a file, which a later run builds on")
-    gold = splits.labelled(inputs.distinct([arguments.gold]))
-    with held(path):
+        raise UsageError("the traces must go to a file, which a later run builds on")
+    gold = splits.labelled(Inputs([arguments.gold], ReadOptions()))
+    with file_lock(path):
         earlier = records.load(path) if path.exists() and path.stat().st_size else []
         with error_context(str(path)):
             planned = Run.plan(pipeline, gold, earlier)
@@ -70,8 +73,8 @@ def run(arguments: argparse.Namespace) -> None:
             print(plan)
             return
         log.info("%s", plan)
-        _work(planned, path)
-    _close(planned, len(gold), path)
+        _make_traces(planned, path)
+    _report_outcome(planned, len(gold), path)
 
 
 def _pipeline(arguments: argparse.Namespace) -> Pipeline:
@@ -79,29 +82,29 @@ def _pipeline(arguments: argparse.Namespace) -> Pipeline:
     others = (arguments.verifier, arguments.verifier_llm, arguments.refiner, arguments.refiner_llm)
     if arguments.teacher == TEMPLATE:
         if arguments.llm or any(others):
-            raise WrongCallError(f"--teacher {TEMPLATE} asks no LLM; leave out those named")
+            raise UsageError(f"--teacher {TEMPLATE} asks no LLM; leave out those named")
         return Pipeline(settings)
     if not families.is_url(arguments.teacher) or not arguments.llm:
-        raise WrongCallError(f"give --teacher URL with --llm NAME, or --teacher {TEMPLATE}")
+        raise UsageError(f"give --teacher URL with --llm NAME, or --teacher {TEMPLATE}")
     roles = {"teacher": Role(arguments.llm, connect(arguments.teacher, arguments.llm, settings))}
     if settings.style == "free" or arguments.verifier == "none":
         if any(other not in (None, "none") for other in others):
-            raise WrongCallError("these traces are not verified; name no verifier or refiner")
+            raise UsageError("these traces are not verified; name no verifier or refiner")
         return Pipeline(settings, roles)
     for stage in ("verifier", "refiner"):
         url = getattr(arguments, stage) or arguments.teacher
         name = getattr(arguments, f"{stage}_llm") or arguments.llm
         if not families.is_url(url):
-            raise WrongCallError(f"--{stage} takes a server's URL; name a model with --{stage}-llm")
+            raise UsageError(f"--{stage} takes a server's URL; name a model with --{stage}-llm")
         # The teacher's key goes to no other server.
         key = None if url == arguments.teacher else f"EMOFLOW_{stage.upper()}_API_KEY"
         roles[stage] = Role(name, connect(url, name, settings, key))
     return Pipeline(settings, roles)
 
 
-def _work(planned: Run, path: Path) -> None:
+def _make_traces(planned: Run, path: Path) -> None:
     try:
-        with output.opened(path) as out, closing(planned.work()) as done:
+        with open_output(path) as out, closing(planned.work()) as done:
             count = len(planned.jobs)
             for _ in tqdm(done, total=count, unit=" traces", delay=2, leave=False, disable=None):
                 pass
@@ -111,7 +114,7 @@ def _work(planned: Run, path: Path) -> None:
             log.info("the %s used %s", stage, role.client.usage)
 
 
-def _close(planned: Run, total: int, path: Path) -> None:
+def _report_outcome(planned: Run, total: int, path: Path) -> None:
     outcomes.write(
         planned.outcomes, total - len(planned.jobs), len(planned.jobs), planned.failures, sys.stdout
     )
@@ -119,7 +122,7 @@ def _close(planned: Run, total: int, path: Path) -> None:
     if not planned.failures:
         failed.unlink(missing_ok=True)
         return
-    with output.opened(failed) as out:
+    with open_output(failed) as out:
         records.write(planned.failures, out)
     raise ModelError(
         f"{len(planned.failures):,} of {total:,} conversations got no new trace;"

@@ -7,12 +7,12 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from emoflow.cli import recipes
+from emoflow.cli.arguments import add_recipe
 from emoflow.extras import require
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    recipes.configure(parser, "the model folder (default: runs/NAME)")
+    add_recipe(parser, "the model folder (default: runs/NAME)")
 
 
 def run(arguments: argparse.Namespace) -> None:

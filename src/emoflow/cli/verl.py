@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from emoflow.cli import recipes
+from emoflow.cli.arguments import add_recipe
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    recipes.configure(parser, "the folder to write (default: runs/NAME-verl)")
+    add_recipe(parser, "the folder to write (default: runs/NAME-verl)")
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -4,10 +4,11 @@ import json
 import logging
 import time
 import traceback
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import fastapi
 from fastapi import Depends, FastAPI, HTTPException, Request, Response
@@ -17,38 +18,46 @@ from fastapi_offline import FastAPIOffline
 from prometheus_client import generate_latest
 from starlette.requests import ClientDisconnect
 
-from emoflow import __version__, notes
+from emoflow import __version__
 from emoflow.core.analyzer import Analyzer
-from emoflow.core.errors import InputError, ModelError
+from emoflow.core.errors import InputError, ModelError, short_repr
 from emoflow.core.record import to_record
+from emoflow.pipeline.errors import TooLargeError
+from emoflow.pipeline.inputs import Upload, read_source
+from emoflow.pipeline.options import parse_reading_options
+from emoflow.pipeline.writers import WRITERS, to_bytes
 from emoflow.report import page
+from emoflow.warnings_capture import capture_warnings
 from emoflow.web.service import access, body, schema
-from emoflow.web.service.line import Line
 from emoflow.web.service.metrics import Metrics
+from emoflow.web.service.request_queue import RequestQueue
 
 log = logging.getLogger(__name__)
 
 _ASSETS = Path(__file__).parents[1] / "assets"
 _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _CLIENT_LEFT = 499
+_OTHER_MEDIA_TYPES: dict[str, Any] = {writer.media_type: {} for writer in WRITERS.values()}
 
 
 @dataclass(frozen=True)
 class Service:
     model: Analyzer
-    most_bytes: int
-    line: Line
+    max_bytes: int
+    queue: RequestQueue
     metrics: Metrics
 
-    async def answer(self, request: Request, query: schema.Query) -> Response:
+    async def answer(self, request: Request, query: Mapping[str, Any]) -> Response:
         start = time.monotonic()
-        body.check_declared_size(request, self.most_bytes)
         try:
-            with self.line.place():
-                data, name = await body.received(request, self.most_bytes)
-                if name and query.name == schema.Query.model_fields["name"].default:
-                    query = query.model_copy(update={"name": name})
-                response = await self.line.run(partial(self._work, data, query), request)
+            body.check_declared_size(request, self.max_bytes)
+            with self.queue.reserve_place():
+                data, name = await body.receive_file(request, self.max_bytes)
+                if not name or query["name"] != schema.DEFAULT_NAME:
+                    name = query["name"]
+                unknown = [key for key in request.query_params if key not in query]
+                job = partial(self._analyze, Upload(name, data, self.max_bytes), query, unknown)
+                response = await self.queue.run(job, request)
         except HTTPException:
             raise
         except Exception as error:
@@ -57,21 +66,30 @@ class Service:
         self.metrics.seconds.observe(time.monotonic() - start)
         return response
 
-    def _work(self, data: bytes, query: schema.Query) -> Response:
+    def _analyze(self, upload: Upload, query: Mapping[str, Any], unknown: list[str]) -> Response:
         # Warnings name the caller's files, columns and ids, so they go to the caller.
-        with notes.taken() as warnings:
-            given = body.conversations(data, query.name, query.options(), self.most_bytes)
-            results = list(self.model.analyze(given))
+        with capture_warnings() as warnings:
+            warnings += (_unknown_parameter(key, query) for key in unknown)
+            conversations = list(read_source(upload, parse_reading_options(query)))
+            results = list(self.model.analyze(conversations))
+            format = query["format"]
+            content = None if format == "json" else to_bytes(results, format)
         self.metrics.count(results)
-        if query.format == "html":
-            said = json.dumps([warning[:300] for warning in warnings[:3]])
-            return HTMLResponse(page.to_html(results), 200, _PRIVATE | {"Emoflow-Warnings": said})
-        return _json({"records": list(map(to_record, results)), "warnings": warnings})
+        if content is None:
+            return _json({"records": list(map(to_record, results)), "warnings": warnings})
+        # Proxies limit the size of a header.
+        header = json.dumps([warning[:300] for warning in warnings[:3]])
+        headers = _PRIVATE | {"Emoflow-Warnings": header}
+        return Response(content, 200, headers, WRITERS[format].media_type)
 
 
-def create(model: Analyzer, token: str | None, most_bytes: int, line: Line) -> FastAPI:
-    service = Service(model, most_bytes, line, Metrics(line))
-    front = _front_page(has_token=bool(token), most_bytes=most_bytes)
+def _unknown_parameter(key: str, known: Iterable[str]) -> str:
+    return f"the query parameter {short_repr(key)} was ignored; use {', '.join(known)}"
+
+
+def create(model: Analyzer, token: str | None, max_bytes: int, queue: RequestQueue) -> FastAPI:
+    service = Service(model, max_bytes, queue, Metrics(queue))
+    front = _front_page(has_token=bool(token), max_bytes=max_bytes)
 
     guard = access.guard(token)
 
@@ -86,14 +104,16 @@ def create(model: Analyzer, token: str | None, most_bytes: int, line: Line) -> F
     @app.post(
         "/v1/analyze",
         dependencies=[Depends(guard)],
-        responses={200: {"model": schema.Answer, "content": {"text/html": {}}}} | schema.refusals(),
+        responses={200: {"model": schema.Answer, "content": _OTHER_MEDIA_TYPES}}
+        | schema.refusals(),
         openapi_extra={"requestBody": schema.BODY},
     )
     async def analyze(
-        request: Request, query: Annotated[schema.Query, fastapi.Query()]
+        request: Request,
+        query: Annotated[schema.Query, fastapi.Query()],  # type: ignore[valid-type]
     ) -> Response:
         """Who felt what, and why: a record for each conversation in the body."""
-        return await service.answer(request, query)
+        return await service.answer(request, dict(query))
 
     @app.get("/healthz")
     async def health() -> schema.Health:
@@ -138,6 +158,8 @@ def _as_json(described: dict[str, object]) -> dict[str, object]:
 
 def _refusal(error: Exception) -> HTTPException:
     match error:
+        case TooLargeError():
+            return HTTPException(413, str(error))
         case InputError():
             return HTTPException(422, str(error))
         case RequestValidationError():
@@ -160,12 +182,12 @@ def _json(content: object, status: int = 200, headers: dict[str, str] | None = N
     return Response(json.dumps(content), status, _PRIVATE | (headers or {}), "application/json")
 
 
-def _front_page(*, has_token: bool, most_bytes: int) -> str:
+def _front_page(*, has_token: bool, max_bytes: int) -> str:
     return page.assemble(
         _ASSETS / "service.html",
         [page.ASSETS / "report.css", _ASSETS / "service.css"],
         [page.ASSETS / "dom.js", _ASSETS / "service.js"],
         token_state="" if has_token else "hidden",
-        most_bytes=str(most_bytes),
+        most_bytes=str(max_bytes),
         **page.hashes(),
     )

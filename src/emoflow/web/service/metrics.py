@@ -5,29 +5,33 @@ from collections.abc import Sequence
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from emoflow.core.failure import Failure, Result
-from emoflow.web.service.line import Line
+from emoflow.web.service.request_queue import RequestQueue
 
 
 class Metrics:
-    def __init__(self, line: Line) -> None:
-        self.registry = own = CollectorRegistry()
-        ProcessCollector(registry=own)
+    def __init__(self, queue: RequestQueue) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
         self.requests = Counter(
-            "emoflow_requests", "Calls of /v1/analyze", ["status"], registry=own
+            "emoflow_requests", "Calls of /v1/analyze", ["status"], registry=registry
         )
         self.seconds = Histogram(
             "emoflow_request_seconds",
-            "Of answered calls, waiting included",
+            "The time to answer a call, with its wait in the queue",
             buckets=(0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300),
-            registry=own,
+            registry=registry,
         )
         self._conversations = Counter(
-            "emoflow_conversations", "By outcome", ["outcome"], registry=own
+            "emoflow_conversations", "Conversations, by outcome", ["outcome"], registry=registry
         )
-        self._utterances = Counter("emoflow_utterances", "In those conversations", registry=own)
-        taken = Gauge("emoflow_queue_taken", "Requests that wait or run", registry=own)
-        taken.set_function(lambda: line.taken)
-        Gauge("emoflow_queue_places", "The most that may", registry=own).set(line.places)
+        self._utterances = Counter(
+            "emoflow_utterances", "Utterances in those conversations", registry=registry
+        )
+        taken = Gauge("emoflow_queue_taken", "Requests that wait or run", registry=registry)
+        taken.set_function(lambda: queue.size)
+        Gauge(
+            "emoflow_queue_places", "The most requests that may wait or run", registry=registry
+        ).set(queue.capacity)
 
     def count(self, results: Sequence[Result]) -> None:
         for result in results:

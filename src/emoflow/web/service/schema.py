@@ -8,30 +8,32 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, create_model
 
 from emoflow.core import schema
-from emoflow.core.errors import error_context
-from emoflow.formats.options import DATE_ORDERS, GAP, ReadOptions, parse_gap
-from emoflow.formats.registry import READERS
+from emoflow.pipeline.options import READING_OPTIONS, Option
+from emoflow.pipeline.writers import WRITERS
+
+DEFAULT_NAME = "request"
 
 
-class Query(BaseModel):
-    format: Literal["json", "html"] = Field("json", description="records, or the report")
-    name: str = Field(
-        "request", min_length=1, max_length=200, description="the `source`; it is never opened"
+class _OutputQuery(BaseModel):
+    format: Literal["json", *WRITERS] = Field(  # type: ignore[valid-type]
+        "json", description="json has the records and warnings; the others are those of `analyze`"
     )
-    reader: Literal[*READERS] | None = Field(None, alias="from")  # type: ignore[valid-type]
-    gap: str = Field(GAP, description="split a chat at a longer silence: 30m, 6h, 2d or none")
-    date_order: Literal[*DATE_ORDERS] | None = None  # type: ignore[valid-type]
-    text_column: str | None = None
-    speaker_column: str | None = None
-    conversation_column: str | None = None
-    time_column: str | None = None
-    role_column: str | None = None
+    name: str = Field(
+        DEFAULT_NAME, min_length=1, max_length=200, description="the `source`; it is never opened"
+    )
 
-    def options(self) -> ReadOptions:
-        keys = [key for key in type(self).model_fields if key.endswith(("_column", "_order"))]
-        with error_context("gap"):
-            gap = parse_gap(self.gap)
-        return ReadOptions(format=self.reader, gap=gap, **{k: getattr(self, k) for k in keys})
+
+def _query_field(option: Option) -> tuple[Any, Any]:
+    if option.is_repeatable:
+        return list[str], Field([], description=option.description)
+    annotation: Any = Literal[*option.choices] if option.choices else str
+    if option.default is None:
+        annotation = annotation | None
+    return annotation, Field(option.default, description=option.description)
+
+
+_READING_FIELDS: dict[str, Any] = {option.name: _query_field(option) for option in READING_OPTIONS}
+Query = create_model("Query", __base__=_OutputQuery, **_READING_FIELDS)
 
 
 def _model(name: str, fields: Sequence[schema.Field], **always: Any) -> type[BaseModel]:

@@ -12,27 +12,29 @@ from starlette.requests import ClientDisconnect
 T = TypeVar("T")
 
 
-class Line:
-    """Only the event loop's thread touches it."""
+class RequestQueue:
+    """Only the event loop's thread may use it."""
 
-    def __init__(self, places: int, workers: int) -> None:
-        self.places, self.taken = places, 0
-        self._free = asyncio.Semaphore(workers)
+    def __init__(self, capacity: int, workers: int) -> None:
+        self.capacity = capacity
+        self.size = 0
+        """The requests that wait or run."""
+        self._free_workers = asyncio.Semaphore(workers)
         self._threads = ThreadPoolExecutor(workers)
 
     @contextmanager
-    def place(self) -> Iterator[None]:
-        """Taken before a body is read, so that the bodies in memory are bounded too."""
-        if self.taken >= self.places:
+    def reserve_place(self) -> Iterator[None]:
+        """Call it before a body is read, so that it also limits the bodies in memory."""
+        if self.size >= self.capacity:
             raise HTTPException(503, "the queue is full; try again shortly", {"Retry-After": "1"})
-        self.taken += 1
+        self.size += 1
         try:
             yield
         finally:
-            self.taken -= 1
+            self.size -= 1
 
     async def run(self, job: Callable[[], T], request: Request) -> T:
-        async with self._free:
+        async with self._free_workers:
             if await request.is_disconnected():
                 raise ClientDisconnect
             return await asyncio.wrap_future(self._threads.submit(job))
