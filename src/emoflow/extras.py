@@ -17,7 +17,7 @@ _MODULES = {
 
 
 def require(extra: str, job: str, *modules: str) -> None:
-    """`modules` are those of the extra that the job uses, where it uses only some."""
+    """If the job needs only some modules of the extra, name them in `modules`."""
     if not all(map(find_spec, modules or _MODULES[extra])):
         raise ModelError(
             f'{job} needs the {extra} extra; in the checkout, pip install ".[{extra}]"'

@@ -1,5 +1,7 @@
-"""Collections that outgrow memory. Past 2 MB, SQLite moves each to a temporary file with no name,
-which no other program can open and which no crash leaves behind.
+"""Collections that may be too large for memory.
+
+Above 2 MB, SQLite moves each to a temporary file with no name. No other program can open that file,
+and a crash does not leave it behind.
 """
 
 import hashlib
@@ -19,7 +21,7 @@ class DiskList(Sequence[T]):
     """A list that only grows, whose items may each belong to a numbered group."""
 
     def __init__(self, items: Iterable[T] = ()) -> None:
-        self._rows = _database(self, "items (position INTEGER PRIMARY KEY, lot, item)")
+        self._rows = _database(self, "items (position INTEGER PRIMARY KEY, group_id, item)")
         self._size = 0
         for item in items:
             self.append(item)
@@ -46,9 +48,9 @@ class DiskList(Sequence[T]):
             yield pickle.loads(packed)
 
     def groups(self) -> Iterator[list[T]]:
-        """By their numbers, each in the order in which it was filled."""
-        self._rows.execute("CREATE INDEX IF NOT EXISTS lots ON items (lot)")
-        rows = self._rows.execute("SELECT lot, item FROM items ORDER BY lot, position")
+        """The groups, sorted by number. Items keep the order in which they were added."""
+        self._rows.execute("CREATE INDEX IF NOT EXISTS by_group ON items (group_id)")
+        rows = self._rows.execute("SELECT group_id, item FROM items ORDER BY group_id, position")
         for _, group in groupby(rows, key=lambda row: row[0]):
             yield [pickle.loads(packed) for _, packed in group]
 
@@ -60,7 +62,7 @@ class DiskCounter:
         self._rows = _database(self, "keys (digest UNIQUE, copies)")
 
     def add(self, *key: str | None) -> tuple[int, int]:
-        """The key's rank by first appearance, and its count with this one."""
+        """Return the key's rank by first appearance, and how often it has now been added."""
         digest = hashlib.sha256(ascii(key).encode()).digest()[:16]
         self._rows.execute(
             "INSERT INTO keys VALUES (?, 1) ON CONFLICT (digest) DO UPDATE SET copies = copies + 1",

@@ -21,17 +21,17 @@ from emoflow.warnings_capture import capture_warnings, is_not_captured
 
 log = logging.getLogger(__name__)
 
-# What a killed worker loses. Larger parcels would leave cores idle at the end of a run.
-_PARCEL_CONVERSATIONS = 32
+# A killed worker loses one batch. Larger batches would leave cores idle at the end of a run.
+_BATCH_CONVERSATIONS = 32
 
 
 @dataclass(frozen=True)
 class Cluster:
     address: str
     name: str
-    """The model's, as the driver loaded it. Every worker must find the same."""
-    keywords: Mapping[str, Any]
-    """For `families.load`."""
+    """The name of the model that the driver loaded. Every worker must load the same one."""
+    load_options: Mapping[str, Any]
+    """The arguments of `families.load`, by name."""
     workers: int | None = None
 
     def analyze(self, conversations: Iterable[Conversation]) -> Iterator[Result]:
@@ -43,23 +43,23 @@ class Cluster:
                     " add nodes, or lower --workers"
                 )
             log.info("Ray workers: %d", workers)
-            parcels = [ray.put(parcel) for parcel in _parcels(iter(conversations))]
-            done = ray.data.from_arrow_refs(parcels).map_batches(
+            batches = [ray.put(batch) for batch in _batches(iter(conversations))]
+            done = ray.data.from_arrow_refs(batches).map_batches(
                 _Worker,
-                fn_constructor_args=(self.name, self.keywords),
+                fn_constructor_args=(self.name, self.load_options),
                 batch_size=None,
                 batch_format="pyarrow",
-                compute=ray.data.ActorPoolStrategy(size=min(workers, len(parcels))),
+                compute=ray.data.ActorPoolStrategy(size=min(workers, len(batches))),
                 num_cpus=1,
             )
             warned = set()
             for batch in done.iter_batches(batch_size=None, batch_format="pyarrow"):
-                for packed in batch["parcel"].to_pylist():
+                for packed in batch["pickled"].to_pylist():
                     results, warnings, error = pickle.loads(packed)
                     if error:
                         raise ModelError(f"on a Ray worker: {error}")
                     for warning in warnings:
-                        # Each parcel of a source would repeat it, with another conversation's id.
+                        # Each batch of a source would repeat it, with another conversation's id.
                         if (source := warning.partition(": conversation ")[0]) not in warned:
                             warned.add(source)
                             log.warning("%s", warning)
@@ -67,7 +67,7 @@ class Cluster:
 
 
 class _Worker:
-    def __init__(self, name: str, keywords: Mapping[str, Any]) -> None:
+    def __init__(self, name: str, load_options: Mapping[str, Any]) -> None:
         os.environ[THREADS] = "1"
         handler = logging.StreamHandler()
         handler.addFilter(is_not_captured)
@@ -75,7 +75,7 @@ class _Worker:
         # A worker that raised here would be started again, with the reason lost in Ray's logs.
         self._error = None
         try:
-            self._model = families.load(**keywords)
+            self._model = families.load(**load_options)
         except ModelError as error:
             self._error = str(error)
         else:
@@ -84,16 +84,16 @@ class _Worker:
                 self._error = f"the model is {self._model.name}, not {name}; install the same"
 
     def __call__(self, batch: pyarrow.Table) -> pyarrow.Table:
-        given = (c for packed in batch["parcel"].to_pylist() for c in pickle.loads(packed))
+        given = (c for packed in batch["pickled"].to_pylist() for c in pickle.loads(packed))
         with capture_warnings() as warnings:
             results = [] if self._error else list(self._model.analyze(given))
-        return _packed((results, warnings, self._error))
+        return _as_table((results, warnings, self._error))
 
 
-def _parcels(conversations: Iterator[Conversation]) -> Iterator[pyarrow.Table]:
-    while parcel := list(islice(conversations, _PARCEL_CONVERSATIONS)):
-        yield _packed(parcel)
+def _batches(conversations: Iterator[Conversation]) -> Iterator[pyarrow.Table]:
+    while batch := list(islice(conversations, _BATCH_CONVERSATIONS)):
+        yield _as_table(batch)
 
 
-def _packed(value: object) -> pyarrow.Table:
-    return pyarrow.table({"parcel": pyarrow.array([pickle.dumps(value)], pyarrow.large_binary())})
+def _as_table(value: object) -> pyarrow.Table:
+    return pyarrow.table({"pickled": pyarrow.array([pickle.dumps(value)], pyarrow.large_binary())})

@@ -1,4 +1,4 @@
-"""What a run has finished, kept beside its output until that is written.
+"""The results that a run has finished, saved beside its output until the output is written.
 
 A result is found by a digest of its conversation and the model, and depends on nothing else. So a
 resumed run gives what an unbroken one would, even where the input changed in between.
@@ -28,8 +28,8 @@ _DEFAULT_MODEL_IN_V1 = "base-en"
 # Version 1 put emoflow's version into each digest. It stays fixed, so an upgrade loses no work.
 _DIGEST_PREFIX = "0.1.0"
 
-Work = Callable[[Iterable[Conversation], int], Iterable[Result]]
-"""From the conversations that are left to do, and their number, their results in order."""
+Analyze = Callable[[Iterable[Conversation], int], Iterable[Result]]
+"""It takes the remaining conversations and their number, and yields their results in order."""
 
 
 class Journal:
@@ -46,12 +46,12 @@ class Journal:
             raise OSError(error.errno, error.strerror, str(output)) from None
         self._file = sqlite3.connect(self.path, timeout=0, isolation_level=None)
         try:
-            self._take()
+            self._lock_and_open()
         except BaseException:
             self._file.close()
             raise
 
-    def _take(self) -> None:
+    def _lock_and_open(self) -> None:
         try:
             self._file.executescript(
                 "PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL"
@@ -73,7 +73,7 @@ class Journal:
 
     @cached_property
     def _rows(self) -> sqlite3.Connection:
-        """A stopped run's work is dropped only now, so that a mistaken call costs none of it."""
+        """A stopped run's results are deleted only on first use, so a wrong call loses none."""
         if self._resume:
             return self._file
         if self._file.execute("DELETE FROM records").rowcount:
@@ -82,18 +82,20 @@ class Journal:
         return self._file
 
     def results(
-        self, conversations: DiskList[Conversation], model: str, work: Work
+        self, conversations: DiskList[Conversation], model: str, analyze: Analyze
     ) -> Iterator[Result]:
-        """All of the work is done now. A failure of an earlier run is tried again."""
+        """Analyse all that remains before returning. Earlier failures are tried again."""
         if self._resume and self._version == 1:
             model = without_precision(model)
             self._check_same_model(model)
         digests = DiskList(_digest(model, json.dumps(to_record(c))) for c in conversations)
-        left = DiskList(n for n, digest in enumerate(digests) if not self._has(digest))
-        if len(left) < len(digests):
-            log.info("resuming: %d of %d are done", len(digests) - len(left), len(digests))
-        results = work((conversations[n] for n in left), len(left)) if left else ()
-        for result, position in zip(results, left, strict=True):
+        remaining = DiskList(n for n, digest in enumerate(digests) if not self._has(digest))
+        if len(remaining) < len(digests):
+            log.info("resuming: %d of %d are done", len(digests) - len(remaining), len(digests))
+        results = (
+            analyze((conversations[n] for n in remaining), len(remaining)) if remaining else ()
+        )
+        for result, position in zip(results, remaining, strict=True):
             self._put(digests[position], result)
         return (as_result(self._get(digest)) for digest in digests)
 
@@ -115,11 +117,11 @@ class Journal:
         )
 
     def transcript(
-        self, fingerprint: str, hear: Callable[[], Conversation | None]
+        self, fingerprint: str, transcribe: Callable[[], Conversation | None]
     ) -> Conversation | None:
         digest = _digest(fingerprint)
         if not self._has(digest):
-            if (found := hear()) is None:
+            if (found := transcribe()) is None:
                 return None
             self._put(digest, found)
         return self._get(digest)

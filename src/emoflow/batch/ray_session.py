@@ -1,4 +1,4 @@
-"""Joining a Ray cluster, or starting an instance that keeps to this machine."""
+"""Joining a Ray cluster, or starting an instance that stays on this machine."""
 
 import logging
 import os
@@ -15,7 +15,7 @@ from emoflow.core.errors import ModelError, first_line
 from emoflow.storage import cache_folder
 
 LOCAL = "local"
-_KNOCK_S = 10
+_CONNECT_TIMEOUT_S = 10
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_BACKEND_LOG_LEVEL": "fatal"}
 
 
@@ -25,16 +25,16 @@ def connected(address: str) -> Iterator[Any]:
     with ExitStack() as stack:
         stack.enter_context(patch.dict(os.environ, _QUIET | dict(os.environ)))
         if address == LOCAL:
-            stack.enter_context(_kept_at_home())
+            stack.enter_context(_without_network_calls())
 
         import ray
         import ray.data
 
         stack.callback(ray.shutdown)
-        own = {"include_dashboard": False} if address == LOCAL else {}
+        local_options = {"include_dashboard": False} if address == LOCAL else {}
         try:
-            _knock(address)
-            ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **own)
+            _check_reachable(address)
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local_options)
         except (OSError, OverflowError, RuntimeError, ValueError) as error:
             raise ModelError(
                 f"Ray at {address} could not be joined ({first_line(error)}); run this on a node"
@@ -53,21 +53,23 @@ def connected(address: str) -> Iterator[Any]:
             ) from None
 
 
-def _knock(address: str) -> None:
-    """Ray itself would wait a quarter of an hour for a head that is not there."""
+def _check_reachable(address: str) -> None:
+    """Ray itself would wait a quarter of an hour for a head node that does not answer."""
     if "://" in address:
         raise ValueError("Ray Data does not run through a client's URL")
     if address not in (LOCAL, "auto"):
         host, _, port = address.rpartition(":")
         if not port.isdecimal():
             raise ValueError("it has no port")
-        socket.create_connection((host.strip("[]"), int(port)), _KNOCK_S).close()
+        socket.create_connection((host.strip("[]"), int(port)), _CONNECT_TIMEOUT_S).close()
 
 
 @contextmanager
-def _kept_at_home() -> Iterator[None]:
-    """Even with its statistics off, a new Ray asks three clouds' metadata services where it runs,
-    unless the home folder has a cluster's file. So it gets a home folder that has one.
+def _without_network_calls() -> Iterator[None]:
+    """Give a new Ray instance a temporary home folder with an empty cluster file.
+
+    Without that file, Ray asks the metadata services of three clouds where it runs, even when its
+    usage statistics are off.
     """
     with tempfile.TemporaryDirectory() as home:
         Path(home, "ray_bootstrap_config.yaml").write_bytes(b"{}")

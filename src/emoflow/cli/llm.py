@@ -55,8 +55,8 @@ def add_settings(group: argparse._ActionsContainer, *keys: str) -> None:
 
 
 def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
-    found = ((key, getattr(arguments, key, None)) for key in Settings.__struct_fields__)
-    given = {key: value for key, value in found if value is not None}
+    values = {key: getattr(arguments, key, None) for key in Settings.__struct_fields__}
+    given = {key: value for key, value in values.items() if value is not None}
     try:
         Settings.of(given)
     except ModelError as error:
@@ -72,8 +72,8 @@ def load_options(arguments: argparse.Namespace) -> dict[str, Any]:
     if families.is_url(arguments.model) != bool(arguments.llm):
         raise UsageError("--model URL and --llm NAME go together; give both")
     if not families.is_llm(arguments.model):
-        for key in given:
-            raise UsageError(f"{_flag(key)} is for an LLM; name one with --model")
+        if given:
+            raise UsageError(f"{_flag(next(iter(given)))} is for an LLM; name one with --model")
     elif arguments.min_confidence:
         raise UsageError("an LLM gives no confidences; leave out --min-confidence")
     return given | {"llm": arguments.llm}

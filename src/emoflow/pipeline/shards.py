@@ -11,7 +11,7 @@ from emoflow.core.errors import InputError
 from emoflow.core.failure import Result
 from emoflow.formats import records
 from emoflow.pipeline.destinations import reason_for_backup
-from emoflow.storage import backup_path, draft_beside, flush, text_file
+from emoflow.storage import backup_path, drafting, flush, text_file
 
 log = logging.getLogger(__name__)
 
@@ -30,9 +30,8 @@ def check_shard_folder(folder: Path) -> None:
 def write_shards(results: Iterable[Result], folder: Path, *, is_complete: bool) -> None:
     """The files' names sort in the order of the results."""
     target = folder.resolve()
-    draft = draft_beside(target)
-    draft.mkdir()
-    try:
+    with drafting(target) as draft:
+        draft.mkdir()
         by_shard = groupby(enumerate(results), key=lambda pair: pair[0] // SHARD_RECORDS)
         for number, numbered_results in by_shard:
             with text_file(shard := draft / f"part-{number:05}.jsonl") as out:
@@ -42,8 +41,6 @@ def write_shards(results: Iterable[Result], folder: Path, *, is_complete: bool) 
         reason = reason_for_backup(target, draft, is_complete=is_complete)
         earlier = target.rename(backup_path(target)) if target.exists() else None
         draft.rename(target)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     if earlier and (not reason or not any(earlier.iterdir())):
         shutil.rmtree(earlier)
     elif earlier:
