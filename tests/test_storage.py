@@ -12,6 +12,7 @@ import pytest
 from filelock import FileLock
 from safetensors.numpy import save_file
 
+from emoflow.pipeline.shards import write_shards
 from emoflow.storage import replacing
 
 
@@ -62,6 +63,14 @@ def test_a_killed_runs_draft_is_removed_and_a_running_ones_is_not(writer, tmp_pa
     running.communicate(b"\n")
     assert sorted(os.listdir(tmp_path)) == ["out", "running"]
     assert (tmp_path / "running").read_text() == "theirs"
+
+
+def test_a_folder_of_shards_also_removes_a_killed_runs_draft(writer, tmp_path):
+    killed = writer(tmp_path / "killed")
+    killed.kill()
+    killed.wait()
+    write_shards([], tmp_path / "shards", is_complete=True)
+    assert os.listdir(tmp_path) == ["shards"]
 
 
 def test_writers_in_one_process_leave_each_others_drafts(tmp_path):

@@ -68,11 +68,6 @@ def _set_mode(file: Path, mode: int) -> None:
         file.chmod(mode)
 
 
-def draft_beside(target: Path) -> Path:
-    """A hidden, unused name on the same disk, from which a rename is atomic."""
-    return target.with_name(f".emoflow-{uuid.uuid4().hex}.part")
-
-
 @contextmanager
 def drafting(target: Path) -> Iterator[Path]:
     """An unused path for a file or a folder, which the block may then rename to `target`.
@@ -84,7 +79,8 @@ def drafting(target: Path) -> Iterator[Path]:
     from filelock import FileLock
 
     remove_abandoned_drafts(target.parent)
-    folder = draft_beside(target)
+    # On the same disk as the target, so that the rename is atomic.
+    folder = target.with_name(f".emoflow-{uuid.uuid4().hex}.part")
     folder.mkdir()
     with ExitStack() as stack:
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
