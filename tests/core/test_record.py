@@ -51,10 +51,20 @@ SCHEMA_1 = {
     "review": {"done": True},
     "ours": None,
 }
+DERIVED = {
+    "triage": {
+        "score": 0.3,
+        "first_id": 2,
+        "peak_id": 2,
+        "ending": "upset",
+        "reason": {"cause_id": 1, "span_text": "there"},
+    },
+    "moments": [{"first": 1, "last": 2, "cause_id": 1, "span": [8, 13], "emotion_ids": [2]}],
+}
 
 
 def test_a_schema_1_record_survives_whole():
-    assert to_record(from_record(SCHEMA_1)) == SCHEMA_1
+    assert to_record(from_record(SCHEMA_1)) == SCHEMA_1 | DERIVED
 
 
 SCORES = dict.fromkeys(LABELS, 0.0) | {"neutral": 0.25, "anger": 0.5, "sadness": 0.25}
@@ -87,8 +97,21 @@ def test_a_users_own_values_under_those_keys_survive(own):
     assert to_record(conversation)["utterances"][0].items() >= own.items()
 
 
-def test_flow_is_never_read_back():
-    assert to_record(from_record(SCHEMA_1 | {"flow": "stale"})) == SCHEMA_1
+def test_derived_fields_are_never_read_back():
+    stale = {
+        "flow": "stale",
+        "triage": DERIVED["triage"] | {"score": 1, "ending": "calm"},
+        "moments": [{"first": 2, "last": 2, "cause_id": None}],
+    }
+    assert to_record(from_record(SCHEMA_1 | stale)) == SCHEMA_1 | DERIVED
+
+
+@pytest.mark.parametrize("key", DERIVED)
+@pytest.mark.parametrize("own", ["P1", None, 0, {}, {"score": 5}, ["funny"], [{"first": 1}]])
+def test_a_users_own_triage_or_moments_survive(key, own):
+    assert to_record(from_record(SCHEMA_1 | {key: own})) == SCHEMA_1 | DERIVED | {key: own}
+    unlabelled = {"utterances": [TURN], key: own}
+    assert to_record(from_record(unlabelled))[key] == own
 
 
 @given(strategies.analyses())

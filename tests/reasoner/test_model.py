@@ -103,7 +103,7 @@ def test_an_unusable_answer_is_retried_then_fails(server, chat, bad, fault):
     assert isinstance(failure, emoflow.Failure)
     assert fault in failure.error
     assert len(server.requests) == 2 + 3
-    for name in ("triplets", "emotions", "flow"):
+    for name in ("triplets", "emotions", "flow", "triage", "moments"):
         with pytest.raises(emoflow.ModelError, match="was not analysed"):
             getattr(failure, name)
     with pytest.raises(emoflow.ModelError, match=fault):

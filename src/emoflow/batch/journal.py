@@ -88,7 +88,7 @@ class Journal:
         if self._resume and self._version == 1:
             model = without_precision(model)
             self._check_same_model(model)
-        digests = DiskList(_digest(model, json.dumps(to_record(c))) for c in conversations)
+        digests = DiskList(_digest(model, _input_json(c)) for c in conversations)
         remaining = DiskList(n for n, digest in enumerate(digests) if not self._has(digest))
         if len(remaining) < len(digests):
             log.info("resuming: %d of %d are done", len(digests) - len(remaining), len(digests))
@@ -156,6 +156,14 @@ def open_journal(output: Path, *, resume: bool) -> Iterator[Journal]:
         is_finished = True
     finally:
         journal.close(is_finished=is_finished)
+
+
+def _input_json(conversation: Conversation) -> str:
+    """The record as version 0.1.0 wrote it, so that its journals still match their input."""
+    record = to_record(conversation)
+    for key in {"triage", "moments"} - conversation.extra.keys():
+        record.pop(key, None)
+    return json.dumps(record)
 
 
 def _digest(*parts: str) -> bytes:

@@ -11,7 +11,9 @@ from emoflow.core import limits
 from emoflow.core.emotions import EMOTIONS, FEELINGS, LABELS, NEGATIVE, NEUTRAL
 from emoflow.core.errors import InputError, short_repr
 from emoflow.core.flow import Flow, build_flow
+from emoflow.core.moments import Moment, find_moments
 from emoflow.core.spans import Span
+from emoflow.core.triage import Triage, build_triage
 
 
 class Label(NamedTuple):
@@ -174,6 +176,16 @@ class Analysis(Conversation):
         """The graph that users see. The scorer builds its own, with emotions from the triplets."""
         pairs = [(t.emotion_id, t.cause_id) for t in self.triplets if t.cause_id is not None]
         return build_flow(self.speakers, self.emotions, pairs)
+
+    @property
+    def triage(self) -> Triage:
+        """How upset the customers got, where and why, and how it ended."""
+        return build_triage(self)
+
+    @property
+    def moments(self) -> tuple[Moment, ...]:
+        """The few stretches that matter. The weightiest comes first."""
+        return find_moments(self)
 
 
 def build_analysis(

@@ -9,7 +9,7 @@ from emoflow.core.errors import ModelError, short_repr
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Failure(Conversation):
-    """`error` gives the reason. Reading `triplets`, `emotions` or `flow` raises ModelError."""
+    """`error` gives the reason. Reading its labels, such as `triplets`, raises ModelError."""
 
     @property
     def triplets(self) -> NoReturn:
@@ -21,6 +21,14 @@ class Failure(Conversation):
 
     @property
     def flow(self) -> NoReturn:
+        raise self.as_error()
+
+    @property
+    def triage(self) -> NoReturn:
+        raise self.as_error()
+
+    @property
+    def moments(self) -> NoReturn:
         raise self.as_error()
 
     def as_error(self) -> ModelError:

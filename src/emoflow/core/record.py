@@ -70,6 +70,8 @@ def _write_fields(
     """Each value comes from `computed`, or else from the item's attribute of that name."""
     written = {}
     for field in fields:
+        if field.name in item.extra and not field.is_ours(item.extra[field.name]):
+            continue
         value = computed[field.name] if field.name in computed else getattr(item, field.name)
         if field.always_written or value not in (None, {}, ()):
             written[field.name] = field.type.write(value)

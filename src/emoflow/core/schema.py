@@ -5,7 +5,7 @@ the sheets' utterance columns are built from them, and a test compares docs/reco
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from emoflow.core.conversation import Analysis
@@ -102,6 +102,37 @@ def _flow(analysis: Analysis) -> Mapping[str, Any]:
     }
 
 
+def _triage(analysis: Analysis) -> Mapping[str, Any]:
+    triage = analysis.triage
+    return asdict(triage) | {"reason": triage.reason._asdict() if triage.reason else None}
+
+
+def _is_triage(value: Any) -> bool:
+    keys = {"score", "first_id", "peak_id", "ending", "reason"}
+    return isinstance(value, dict) and value.keys() == keys
+
+
+def _moments(analysis: Analysis) -> list[dict[str, Any]]:
+    return [
+        {
+            "first": moment.first,
+            "last": moment.last,
+            "cause_id": moment.cause_id,
+            "span": list(moment.span) if moment.span else None,
+            "emotion_ids": list(moment.emotion_ids),
+        }
+        for moment in analysis.moments
+    ]
+
+
+def _are_moments(value: Any) -> bool:
+    return isinstance(value, list) and all(
+        isinstance(moment, dict)
+        and moment.keys() - {"span", "emotion_ids"} == {"first", "last", "cause_id"}
+        for moment in value
+    )
+
+
 ANY = ValueType(None, Any)
 TEXT = ValueType(str, str)
 INTEGER = ValueType(int, int)
@@ -128,6 +159,8 @@ RECORD = (
     Field("utterances", OBJECTS, "the turns, in order", required=True, always_written=True),
     Field("triplets", OBJECTS, "each emotion with a cause; absent where there are no labels"),
     Field("flow", OBJECT, "shifts, core_events and segments", derive=_flow),
+    Field("triage", OBJECT, "how upset it got, and its ending", derive=_triage, is_ours=_is_triage),
+    Field("moments", OBJECTS, "the stretches that matter", derive=_moments, is_ours=_are_moments),
     Field("trace", ANY, "an LLM's reasoning"),
     Field("review", ANY, "what a reviewer decided"),
     Field("error", ValueType(None, str), "why an LLM failed; then there are no triplets"),
