@@ -1,3 +1,4 @@
+import json
 import logging
 import os
 import shutil
@@ -12,6 +13,7 @@ import emoflow.models  # It turns off ONNX Runtime's telemetry before any test i
 from emoflow.cli.main import main
 from emoflow.models import families
 from tests import tiny
+from tests.paths import STORED_MODELS
 from tests.scripted import Scripted
 
 settings.register_profile(
@@ -38,8 +40,14 @@ def shared():
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
+    """Each worker has its own cache, but they share the graphs, which are slow to build."""
+    cache = tmp_path_factory.mktemp("cache")
+    if "PYTEST_XDIST_WORKER" in os.environ and os.name == "posix":
+        graphs = tmp_path_factory.getbasetemp().parent / "graphs"
+        graphs.mkdir(exist_ok=True)
+        (cache / "models").symlink_to(graphs)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("EMOFLOW_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("EMOFLOW_CACHE", str(cache))
         yield
 
 
@@ -55,10 +63,14 @@ def tiny_recipe(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def tiny_model(tiny_recipe):
-    """A model folder that `emoflow train` wrote."""
-    folder = tiny_recipe.with_name("model")
-    assert main(["train", str(tiny_recipe), "-o", str(folder)]) == 0
+def tiny_model(tmp_path_factory):
+    """A stored encoder that knows `LABELLED` by heart. It needs no training and no download."""
+    models = tmp_path_factory.mktemp("stored")
+    shutil.copytree(STORED_MODELS / "base", models / "base")
+    folder = shutil.copytree(STORED_MODELS / "encoder", models / "encoder")
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    manifest["base"]["name"] = str(models / "base")
+    (folder / "manifest.json").write_text(json.dumps(manifest))
     return folder
 
 

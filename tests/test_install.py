@@ -44,11 +44,13 @@ def first_output(clone):
     return run("env", "PIP_COMPILE=0", "PIP_QUIET=1", "bash", "-ec", blocks("sh")[0], cwd=clone)
 
 
+@pytest.mark.slow
 def test_the_readmes_command_installs_without_torch_and_analyses(clone, first_output):
     assert all(section in first_output for section in SECTIONS)
     assert "torch" not in run(clone / ".venv/bin/pip", "freeze", cwd=clone).replace(str(clone), "")
 
 
+@pytest.mark.slow
 def test_that_install_answers_as_the_tested_one_does(first_output, cli, monkeypatch):
     """Without the extras, pip may choose other versions of the libraries."""
     monkeypatch.chdir(ROOT)
@@ -59,6 +61,7 @@ def test_the_readme_shows_this_models_output(model):
     assert model.name in blocks("text")[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_other_installs_analyse_outside_the_checkout(clone, first_output, tmp_path, route):
     target = f"git+{clone.as_uri()}"

@@ -8,6 +8,7 @@ import time
 from contextlib import suppress
 
 import psutil
+import pytest
 
 import emoflow
 from emoflow.pipeline import shards
@@ -31,6 +32,7 @@ def workers(instance):
     return found
 
 
+@pytest.mark.slow
 def test_two_workers_give_a_plain_runs_records_though_one_is_killed(
     cli, saved, tiny_model, tmp_path, monkeypatch
 ):
@@ -54,6 +56,7 @@ def test_two_workers_give_a_plain_runs_records_though_one_is_killed(
     assert shard.read_bytes() == (tmp_path / "plain.jsonl").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_head_that_is_not_there_is_refused_at_once(saved, tiny_model):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -187,7 +187,7 @@ def test_planted_causes_are_recovered_in_any_order():
 
 
 def test_thanks_is_no_theme_of_everyday_talk(data, summary):
-    assert any("Thank you" in str(each.triplets) for each in emoflow.read("reccon:test"))
-    names = [theme["name"] for theme in summary("reccon:test")["themes"][:20]]
+    assert any("Thank you" in str(each.triplets) for each in emoflow.read("reccon:valid"))
+    names = [theme["name"] for theme in summary("reccon:valid")["themes"][:20]]
     assert [name for name in names if phrase(name, frozenset()) is None] == []
     assert not names[0].lower().startswith("thank")

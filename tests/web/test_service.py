@@ -34,8 +34,8 @@ def service(model):
 
 
 @pytest.fixture
-def guarded(model):
-    with serving("--queue", "1", EMOFLOW_TOKEN="s3cret") as running:
+def guarded(tiny_model):
+    with serving("--model", tiny_model, "--queue", "1", EMOFLOW_TOKEN="s3cret") as running:
         yield running
 
 
@@ -129,6 +129,7 @@ def test_the_token_the_queue_and_the_end(guarded):
     assert guarded.process.wait(30) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["service", "guarded"])
 def test_it_keeps_to_its_schema(request, kind, tmp_path):
     """Any text is a valid body and few are conversations, so what is accepted is not checked."""

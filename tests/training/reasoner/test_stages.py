@@ -19,6 +19,8 @@ from emoflow.training.reasoner.curves import read_curves
 from emoflow.training.reasoner.recipe import load_recipe
 from tests.paths import LABELLED, RECIPES, ROOT
 
+pytestmark = pytest.mark.slow
+
 SFT, GRPO = (RECIPES / "smoke" / f"{stage}.toml" for stage in ("sft", "grpo"))
 GOLD = list(emoflow.read(LABELLED))
 UNMET = {
