@@ -1,6 +1,8 @@
-"""Time and memory of `analyze` at 1,000 and 10,000 conversations, and its rate on Ray.
+"""Time and memory of `analyze` for 1,000 and 10,000 conversations, with and without Ray.
 
-Usage: batch.py [OUTPUT.jsonl]    Run it on an idle machine. OUTPUT keeps the larger run's records.
+Usage: batch.py [OUTPUT.jsonl]
+
+Run it on an idle machine. If OUTPUT is given, the larger run's records are saved there.
 """
 
 import csv
@@ -9,34 +11,36 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import Cost, analyze_command, cost, dialogues, saved
+from measure import Cost, analyze_command, dialogues, measure_command, write_records
 
 import emoflow
 from emoflow.models.sessions import core_count
 
 SMALL, LARGE = 1_000, 10_000
-# Enough to start every worker.
-RAY_START = 32 * core_count()
+# A run of this size starts every worker, so its time is taken as Ray's start-up time.
+RAY_STARTUP_SIZE = 32 * core_count()
 
 
 def main(folder: Path) -> None:
-    every, out = dialogues(LARGE), folder / "out.jsonl"
+    conversations, out = dialogues(LARGE), folder / "out.jsonl"
 
-    def row(name: str, source: Path, *flags: str) -> Cost:
-        seconds, megabytes = found = cost([*analyze_command(source, out), *flags])
+    def run_and_print(name: str, source: Path, *flags: str) -> Cost:
+        seconds, megabytes = result = measure_command([*analyze_command(source, out), *flags])
         print(f"{name:28}{seconds:8.1f} s{megabytes:7.0f} MB", flush=True)
-        return found
+        return result
 
-    def first(count: int) -> Path:
-        return saved(folder / "in.jsonl", every[:count])
+    def write_first(count: int) -> Path:
+        return write_records(folder / "in.jsonl", conversations[:count])
 
-    emoflow.load(device="cpu")  # So that no row waits for a download.
-    small = row(f"{SMALL:,} as records", first(SMALL))
-    plain = out.read_bytes()
-    start = row(f"{RAY_START} on Ray", first(RAY_START), "--ray", "local")
-    on_ray = row(f"{SMALL:,} on Ray", first(SMALL), "--ray", "local")
-    print("Ray's records are the same:", out.read_bytes() == plain)
-    large = row(f"{LARGE:,} as records", first(LARGE))
+    emoflow.load(device="cpu")  # Download the model before the timing starts.
+    small = run_and_print(f"{SMALL:,} as records", write_first(SMALL))
+    plain_output = out.read_bytes()
+    ray_startup = run_and_print(
+        f"{RAY_STARTUP_SIZE} on Ray", write_first(RAY_STARTUP_SIZE), "--ray", "local"
+    )
+    on_ray = run_and_print(f"{SMALL:,} on Ray", write_first(SMALL), "--ray", "local")
+    print("Ray's records are the same:", out.read_bytes() == plain_output)
+    large = run_and_print(f"{LARGE:,} as records", write_first(LARGE))
     if len(sys.argv) > 1:
         shutil.copy(out, sys.argv[1])
     print(
@@ -45,19 +49,23 @@ def main(folder: Path) -> None:
     )
     rates = {
         "plain": (LARGE - SMALL) / (large.seconds - small.seconds),
-        "Ray": (SMALL - RAY_START) / (on_ray.seconds - start.seconds),
+        "Ray": (SMALL - RAY_STARTUP_SIZE) / (on_ray.seconds - ray_startup.seconds),
     }
     for name, rate in rates.items():
         hours = 1e6 / rate * core_count() / 3600
-        print(f"{name}: {rate:.1f} conversations a second; a million take {hours:.0f} core-hours")
+        print(f"{name}: {rate:.1f} conversations per second; a million take {hours:.0f} core-hours")
 
     for count in (LARGE, 10 * LARGE):
         with (folder / "in.csv").open("w", newline="") as file:
             rows = (
-                (n, u.speaker, u.text) for n in range(count) for u in every[n % LARGE].utterances
+                (n, u.speaker, u.text)
+                for n in range(count)
+                for u in conversations[n % LARGE].utterances
             )
             csv.writer(file).writerows([("chat id", "speaker", "text"), *rows])
-        read = cost([sys.executable, "-m", "emoflow", "convert", folder / "in.csv", "-o", out])
+        read = measure_command(
+            [sys.executable, "-m", "emoflow", "convert", folder / "in.csv", "-o", out]
+        )
         print(f"reading {count:,} as CSV: {read.seconds:.1f} s, {read.megabytes:.0f} MB")
 
 

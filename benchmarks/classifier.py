@@ -1,6 +1,8 @@
-"""What people use today: a RoBERTa-base classifier in PyTorch, which labels each message alone.
+"""The baseline for speed.py: a RoBERTa-base classifier that labels each message separately.
 
-Usage: classifier.py RECORDS.jsonl BATCH_SIZE. Its head is untrained, which changes no timing.
+Usage: classifier.py RECORDS.jsonl BATCH_SIZE
+
+Its output layer is untrained, which does not affect the timing.
 """
 
 import json
@@ -17,7 +19,7 @@ REVISION = "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
 def main(records: Path, batch_size: int) -> None:
     lines = records.read_text(encoding="utf-8").splitlines()
     texts = [u["text"] for line in lines for u in json.loads(line)["utterances"]]
-    texts.sort(key=len)  # So that batches hold little padding.
+    texts.sort(key=len)  # Batches of similar lengths need little padding.
     tokenizer = AutoTokenizer.from_pretrained(BASE, revision=REVISION)
     model = AutoModelForSequenceClassification.from_pretrained(
         BASE, revision=REVISION, num_labels=7

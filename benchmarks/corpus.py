@@ -1,4 +1,4 @@
-"""The talk corpus's sizes, and how far the two labellings of its test split agree."""
+"""Print the talk corpus's sizes, and how well the two labellings of its test split agree."""
 
 from collections import Counter, defaultdict
 
@@ -30,15 +30,15 @@ def main() -> None:
         by_set = defaultdict(list)
         for analysis in analyses:
             by_set[analysis.meta["set"]].append(analysis)
-        for title, own in by_set.items():
-            show_size(f"{name} {title}", own)
+        for title, group in by_set.items():
+            show_size(f"{name} {title}", group)
     english = [analysis for name in SPLITS[:3] for analysis in splits[name]]
     show_size("all in English", english)
     print(Counter(finest_labels(english)).most_common())
 
     first, second = splits["talk:test"], list(emoflow.read("talk-second:test"))
     show("the second labelling against the first", scores_of(first, second))
-    emotions = ([e for analysis in own for e in analysis.emotions] for own in (first, second))
+    emotions = ([e for analysis in group for e in analysis.emotions] for group in (first, second))
     print(f"kappa of the seven labels {cohen_kappa_score(*emotions):.2f}")
     finest = cohen_kappa_score(finest_labels(first), finest_labels(second))
     print(f"kappa of feelings, trouble and neutral {finest:.2f}")

@@ -1,6 +1,8 @@
-"""What 100 labelled dialogues of a new kind bring. Usage: finetune.py [MODEL].
+"""Measure the gain from fine-tuning on 100 labelled dialogues of a new kind, from RECCON.
 
-MODEL must not have seen RECCON. The default, `multilingual`, has not.
+Usage: finetune.py [MODEL]
+
+MODEL must not have been trained on RECCON. The default, `multilingual`, was not.
 """
 
 import subprocess
@@ -10,7 +12,7 @@ import time
 from itertools import islice
 from pathlib import Path
 
-from measure import saved
+from measure import write_records
 
 import emoflow
 
@@ -18,8 +20,8 @@ RECIPE = Path(__file__).parents[1] / "recipes" / "finetune.toml"
 
 
 def main(folder: Path, model: str = "multilingual") -> None:
-    mine = saved(folder / "mine.jsonl", islice(emoflow.read("reccon:train"), 100))
-    settings = (f"start_from={model}", f"data.train={mine}", "data.test=reccon:test")
+    training_file = write_records(folder / "mine.jsonl", islice(emoflow.read("reccon:train"), 100))
+    settings = (f"start_from={model}", f"data.train={training_file}", "data.test=reccon:test")
     command = [sys.executable, "-m", "emoflow", "train", RECIPE, "-o", folder / "model"]
     start = time.perf_counter()
     subprocess.run([*command, *(part for s in settings for part in ("--set", s))], check=True)

@@ -1,4 +1,4 @@
-"""Do ECFlow's rewards help the encoder? A second stage on base-en, scored on valid."""
+"""Test whether ECFlow's rewards help the encoder: a second stage on base-en, scored on valid."""
 
 import json
 import statistics
@@ -8,8 +8,8 @@ import tempfile
 from itertools import islice
 from pathlib import Path
 
-from measure import saved
-from quality import scored
+from measure import write_records
+from quality import run_and_score
 
 import emoflow
 from emoflow.core.rewards import WEIGHTS
@@ -26,7 +26,7 @@ REWARDS = {
 }
 
 
-def staged(folder: Path, data: Path, seed: int, weights: dict[str, float]) -> str:
+def train_second_stage(folder: Path, data: Path, seed: int, weights: dict[str, float]) -> str:
     table = ", ".join(f"{term}={weight}" for term, weight in weights.items())
     settings = (f"seed={seed}", f"data.train={data}", f"rewards.weights={{{table}}}")
     command = [sys.executable, "-m", "emoflow", "train", RECIPE, "-o", folder]
@@ -42,11 +42,15 @@ def show(title: str, runs: list[dict[str, float]]) -> None:
 
 
 def main(folder: Path) -> None:
-    data = saved(folder / "train.jsonl", islice(emoflow.read("ecf-natural:train"), CONVERSATIONS))
-    show("no second stage", [scored(VALID, "base-en", folder)])
+    data = write_records(
+        folder / "train.jsonl", islice(emoflow.read("ecf-natural:train"), CONVERSATIONS)
+    )
+    show("no second stage", [run_and_score(VALID, "base-en", folder)])
     for title, weights in REWARDS.items():
-        models = (staged(folder / f"{title} {seed}", data, seed, weights) for seed in SEEDS)
-        show(title, [scored(VALID, model, folder) for model in models])
+        models = (
+            train_second_stage(folder / f"{title} {seed}", data, seed, weights) for seed in SEEDS
+        )
+        show(title, [run_and_score(VALID, model, folder) for model in models])
 
 
 if __name__ == "__main__":

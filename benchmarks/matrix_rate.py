@@ -1,4 +1,4 @@
-"""The machine's int8 matrix-multiply rate: bare products, with nothing to quantise or scale."""
+"""Measure the machine's rate of int8 matrix multiplication, with no quantising or scaling."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,18 +10,18 @@ import numpy as np
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
-# Rows, inner size and columns: the encoder's three shapes at a full window, and a large square.
+# Rows, inner size and columns: the encoder's three shapes for a full window, and a large square.
 _SHAPES = ((512, 768, 2304), (512, 768, 3072), (512, 3072, 768), (2048, 2048, 2048))
 _SECONDS = 1.5
 
 
 def operations_per_second(cores: int) -> float:
-    """Of the fastest shape, with one product running on each core."""
+    """The rate of the fastest shape, with one multiplication running on each core."""
     with ThreadPoolExecutor(cores) as pool:
-        return max(sum(pool.map(_one_core, [shape] * cores)) for shape in _SHAPES)
+        return max(sum(pool.map(_rate_on_one_core, [shape] * cores)) for shape in _SHAPES)
 
 
-def _one_core(shape: tuple[int, int, int]) -> float:
+def _rate_on_one_core(shape: tuple[int, int, int]) -> float:
     rows, inner, columns = shape
     generator = np.random.default_rng(0)
     weights = generator.integers(-64, 64, (inner, columns), dtype=np.int8)

@@ -2,9 +2,10 @@
 
 Usage: planted.py [valid|test]
 
-A cause is recovered if one of the leading themes, as many as there are causes, is mostly of it.
-Purity is the share of those themes' triplets that are of their theme's cause. Coverage is the
-share of all planted chats that lie in the theme of their own cause.
+With N planted causes, only the N largest themes are scored:
+- recovered: the number of causes that make up more than half of one of those themes;
+- purity: the share of those themes' triplets that belong to their theme's main cause;
+- coverage: the share of all chats that are in the theme of their own cause.
 """
 
 import random
@@ -38,25 +39,29 @@ NAMES = ("Omar", "Priya", "Lena", "Tom", "Yuki", "Sara", "Ivan", "Zoe")
 
 
 def chats(split: str, count: int = CHATS) -> Iterator[emoflow.Conversation]:
-    """With gold triplets. The commonest cause is about four times as common as the rarest."""
+    """Chats with gold triplets. The top cause is about four times as common as the rarest."""
     table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())[split]
-    causes = [(name, felt, own) for felt, named in table.items() for name, own in named.items()]
-    dice = random.Random(0)
-    weights = [1 / (3 + rank) for rank in dice.sample(range(len(causes)), len(causes))]
-    for number, (name, felt, wordings) in enumerate(dice.choices(causes, weights, k=count)):
-        words = dice.choice(wordings).format(**{k: dice.choice(v) for k, v in SLOTS.items()})
+    causes = [
+        (name, emotion, wordings)
+        for emotion, by_name in table.items()
+        for name, wordings in by_name.items()
+    ]
+    rng = random.Random(0)
+    weights = [1 / (3 + rank) for rank in rng.sample(range(len(causes)), len(causes))]
+    for number, (name, emotion, wordings) in enumerate(rng.choices(causes, weights, k=count)):
+        words = rng.choice(wordings).format(**{k: rng.choice(v) for k, v in SLOTS.items()})
         words = words[0].upper() + words[1:]
-        sent = datetime(2026, 1, 1) + timedelta(days=dice.randrange(180))
-        customer = {"speaker": dice.choice(NAMES), "role": "customer", "sent_at": sent.isoformat()}
-        agent = {"speaker": dice.choice(("Bea", "Max")), "role": "agent"}
+        sent = datetime(2026, 1, 1) + timedelta(days=rng.randrange(180))
+        customer = {"speaker": rng.choice(NAMES), "role": "customer", "sent_at": sent.isoformat()}
+        agent = {"speaker": rng.choice(("Bea", "Max")), "role": "agent"}
         utterances = [
             agent | {"text": "Hello, how can I help?"},
-            customer | {"text": f"{words}. {dice.choice(REACTIONS[felt])}", "emotion": felt},
-            agent | {"text": dice.choice(ANSWERS)},
-            customer | {"text": dice.choice(ENDINGS)},
+            customer | {"text": f"{words}. {rng.choice(REACTIONS[emotion])}", "emotion": emotion},
+            agent | {"text": rng.choice(ANSWERS)},
+            customer | {"text": rng.choice(ENDINGS)},
         ]
-        triplet = {"emotion_id": 2, "cause_id": 2, "emotion": felt, "span_text": words}
-        meta = {"cause": name, "channel": dice.choice(("chat", "mail", "phone"))}
+        triplet = {"emotion_id": 2, "cause_id": 2, "emotion": emotion, "span_text": words}
+        meta = {"cause": name, "channel": rng.choice(("chat", "mail", "phone"))}
         record = {"id": number, "meta": meta, "utterances": utterances, "triplets": [triplet]}
         yield emoflow.from_record(record)
 
@@ -66,20 +71,20 @@ def scores(results: Iterable[emoflow.Conversation]) -> dict[str, float]:
     for result in results:
         corpus.add(result)
     planted = [analysis.meta["cause"] for analysis in corpus.analyses]
-    leading = themes(corpus.causes, by_mood=True)[: len(set(planted))]
-    found: dict[str, int] = {}
-    right = 0
-    for theme in leading:
+    largest = themes(corpus.causes, by_mood=True)[: len(set(planted))]
+    chats_by_cause: dict[str, int] = {}
+    matching_triplets = 0
+    for theme in largest:
         ((cause, count),) = Counter(planted[m.conversation] for m in theme).most_common(1)
-        right += count
+        matching_triplets += count
         if 2 * count > len(theme):
-            own = {m.conversation for m in theme if planted[m.conversation] == cause}
-            found.setdefault(cause, len(own))
+            matching_chats = {m.conversation for m in theme if planted[m.conversation] == cause}
+            chats_by_cause.setdefault(cause, len(matching_chats))
     return {
         "planted": len(set(planted)),
-        "recovered": len(found),
-        "purity": round(right / sum(map(len, leading)), 3),
-        "coverage": round(sum(found.values()) / len(planted), 3),
+        "recovered": len(chats_by_cause),
+        "purity": round(matching_triplets / sum(map(len, largest)), 3),
+        "coverage": round(sum(chats_by_cause.values()) / len(planted), 3),
     }
 
 

@@ -1,4 +1,4 @@
-"""The research models' scores, from the installed command. Usage: quality.py valid|test [MODEL]."""
+"""Score a research model by running `emoflow analyze`. Usage: quality.py valid|test [MODEL]."""
 
 import re
 import subprocess
@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from measure import analyze_command, saved
+from measure import analyze_command, write_records
 
 import emoflow
 from emoflow.encoder.manifest import ModelFolder
@@ -30,19 +30,20 @@ SCORES = (
 
 
 def unpunctuated(gold: emoflow.Analysis) -> emoflow.Analysis:
-    """In lower case with no punctuation, as speech recognisers write. Spans are dropped."""
+    """Lower case with no punctuation, as some speech recognisers write. Spans are dropped."""
     words = (re.findall(r"\w+(?:['’]\w+)*", u.text.lower()) for u in gold.utterances)
     return replace(
         gold,
         utterances=tuple(
-            replace(u, text=" ".join(own)) for u, own in zip(gold.utterances, words, strict=True)
+            replace(u, text=" ".join(turn_words))
+            for u, turn_words in zip(gold.utterances, words, strict=True)
         ),
         triplets=tuple(replace(triplet, span=None, span_text=None) for triplet in gold.triplets),
     )
 
 
 def calibration_error(outcomes: list[tuple[float, bool]]) -> float:
-    """The mean gap, in points, between confidence and the share that is right, over ten bins."""
+    """The mean gap between confidence and accuracy over ten bins, in percentage points."""
     gaps: defaultdict[int, float] = defaultdict(float)
     for confidence, is_right in outcomes:
         gaps[min(int(10 * confidence), 9)] += confidence - is_right
@@ -52,20 +53,21 @@ def calibration_error(outcomes: list[tuple[float, bool]]) -> float:
 def calibration_errors(
     gold: Iterable[emoflow.Analysis], predicted: Iterable[emoflow.Analysis]
 ) -> dict[str, float]:
-    labels, felt, triplets = [], [], []
-    for right, found in zip(gold, predicted, strict=True):
-        turns = list(zip(found.utterances, right.emotions, strict=True))
-        felt += [(u.confidence, u.emotion == e) for u, e in turns if u.emotion != "neutral"]
+    labels, emotional, triplets = [], [], []
+    for expected, prediction in zip(gold, predicted, strict=True):
+        turns = list(zip(prediction.utterances, expected.emotions, strict=True))
+        emotional += [(u.confidence, u.emotion == e) for u, e in turns if u.emotion != "neutral"]
         labels += [(u.confidence, u.emotion == emotion) for u, emotion in turns]
-        links = {(t.emotion_id, t.cause_id, t.emotion) for t in right.triplets}
+        links = {(t.emotion_id, t.cause_id, t.emotion) for t in expected.triplets}
         triplets += [
-            (t.confidence, (t.emotion_id, t.cause_id, t.emotion) in links) for t in found.triplets
+            (t.confidence, (t.emotion_id, t.cause_id, t.emotion) in links)
+            for t in prediction.triplets
         ]
-    kinds = {"labels": labels, "labels other than neutral": felt, "triplets": triplets}
+    kinds = {"labels": labels, "labels other than neutral": emotional, "triplets": triplets}
     return {kind: calibration_error(outcomes) for kind, outcomes in kinds.items()}
 
 
-def scored(gold: str | Path, model: str, folder: Path) -> dict[str, Any]:
+def run_and_score(gold: str | Path, model: str, folder: Path) -> dict[str, Any]:
     output = folder / "out.jsonl"
     subprocess.run([*analyze_command(gold, output), "--model", model], check=True)
     errors = calibration_errors(emoflow.read(gold), emoflow.read(output))
@@ -78,7 +80,7 @@ def show(title: str, scores: dict[str, Any]) -> None:
     print(f"\n{title}")
     print(*(f"  {name} {scores[name]:.1f}" for name in SCORES if name in scores), sep="")
     print(f"  6 Avg's 95% interval {low:.1f} to {high:.1f}")
-    print(*(f"  {name} {own['f1']:.1f}" for name, own in scores["per_emotion"].items()), sep="")
+    print(*(f"  {name} {row['f1']:.1f}" for name, row in scores["per_emotion"].items()), sep="")
     print(f"  neutral utterances given an emotion {100 - labels['neutral']['recall']:.0f}%")
     print(f"  angry utterances found {labels['anger']['recall']:.0f}%")
     print("  calibration error:", *(f"{k} {v:.1f}" for k, v in scores["calibration"].items()))
@@ -89,7 +91,7 @@ def main(folder: Path, split: str, model: str = "base-en") -> None:
     sets: dict[str, str | Path] = {
         "ECF": f"ecf:{split}",
         "ECF in natural spelling": natural,
-        "ECF in lower case, no punctuation": saved(
+        "ECF in lower case, no punctuation": write_records(
             folder / "lower.jsonl", map(unpunctuated, emoflow.read(natural))
         ),
         "RECCON": f"reccon:{split}",
@@ -99,7 +101,7 @@ def main(folder: Path, split: str, model: str = "base-en") -> None:
     if split == "test":
         sets["Support and workplace talk, model-labelled"] = SUPPORT
     for title, gold in sets.items():
-        show(title, scored(gold, model, folder))
+        show(title, run_and_score(gold, model, folder))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Rebuilds the measured rows and the plot of docs/results.md. Run it on an idle machine.
+"""Rebuild the tables and the plot of docs/results.md. Run it on an idle machine.
 
 Usage: results.py TWOSTEP_DIR REASONER_DIR PREDICTIONS_DIR
 """
@@ -13,14 +13,14 @@ from typing import Any, NamedTuple
 
 import msgspec
 from matplotlib.figure import Figure
-from measure import Cost, analyze_command, cost, saved
+from measure import Cost, analyze_command, measure_command, write_records
 
 import emoflow
 from emoflow.twostep.manifest import ClassifierLayout, ExtractorLayout
 
 DOCS = Path(__file__).parents[1] / "docs"
 GOLD = "ecf:test"
-RELEASED = {"NUS-Emo": "nus-emo-ecf-test.json", "GPT-4o": "gpt-4o-ecf-test.json"}
+RELEASED_PREDICTIONS = {"NUS-Emo": "nus-emo-ecf-test.json", "GPT-4o": "gpt-4o-ecf-test.json"}
 SCORES = {
     "weighted_f1_6": "6 Avg",
     "weighted_f1_4": "4 Avg",
@@ -37,34 +37,36 @@ QUOTED = {
     "SHARK": ("text", 32.24, 34.33),
     "GPT-5, zero-shot": ("", 26.32),
 }
-# As published, the two-step system is too slow for the whole split.
-EVERY = 16
+# With the paper's input lengths, the two-step system is slow, so it gets every 16th conversation.
+SAMPLE_STEP = 16
 
 
 class Run(NamedTuple):
     rate: float
-    """Utterances a second, once the model is loaded."""
+    """Utterances per second, after the model is loaded."""
     megabytes: float
 
 
-def timed(folder: Path, conversations: list[emoflow.Conversation], *flags: str | Path) -> Run:
-    """The time of a run on one short turn is taken off. The predictions end in out.jsonl."""
+def time_analysis(
+    folder: Path, conversations: list[emoflow.Conversation], *flags: str | Path
+) -> Run:
+    """Time `analyze`, minus its start-up time. The predictions are left in out.jsonl."""
 
-    def run(own: list[emoflow.Conversation]) -> Cost:
-        command = analyze_command(saved(folder / "in.jsonl", own), folder / "out.jsonl")
+    def run(inputs: list[emoflow.Conversation]) -> Cost:
+        command = analyze_command(write_records(folder / "in.jsonl", inputs), folder / "out.jsonl")
         (folder / "out.jsonl").unlink(missing_ok=True)
-        return cost([*command, *flags], is_done=(folder / "out.jsonl").exists)
+        return measure_command([*command, *flags], is_done=(folder / "out.jsonl").exists)
 
     hello = [emoflow.from_record({"utterances": [{"text": "Hello."}]})]
-    start = min(run(hello).seconds for _ in range(2))
+    startup_s = min(run(hello).seconds for _ in range(2))
     whole = run(conversations)
     return Run(
-        sum(len(c.utterances) for c in conversations) / (whole.seconds - start), whole.megabytes
+        sum(len(c.utterances) for c in conversations) / (whole.seconds - startup_s), whole.megabytes
     )
 
 
-def as_published(model: Path, folder: Path) -> Path:
-    """The same weights, reading as much text as the paper's do."""
+def with_paper_lengths(model: Path, folder: Path) -> Path:
+    """A copy of the two-step model that reads as much text as the paper's models do."""
     copy = shutil.copytree(model, folder / "published")
     manifest = json.loads((copy / "manifest.json").read_text())
     manifest |= {"classifier": ClassifierLayout(), "extractor": ExtractorLayout()}
@@ -80,34 +82,38 @@ def table(header: list[str], rows: list[list[str]]) -> str:
 
 
 def score_table(scores: dict[str, dict[str, Any]]) -> str:
-    def cell(own: dict[str, Any], key: str) -> str:
-        return (
-            "{:.1f} ({:.1f}–{:.1f})".format(own[key], *own["intervals"][key]) if key in own else ""
-        )
+    def cell(system_scores: dict[str, Any], key: str) -> str:
+        if key not in system_scores:
+            return ""
+        low, high = system_scores["intervals"][key]
+        return f"{system_scores[key]:.1f} ({low:.1f}–{high:.1f})"
 
     rows = [
-        [name, "measured, from released predictions" if name in RELEASED else "measured"]
-        + [cell(own, key) for key in SCORES]
-        for name, own in scores.items()
+        [
+            name,
+            "measured, from released predictions" if name in RELEASED_PREDICTIONS else "measured",
+        ]
+        + [cell(system_scores, key) for key in SCORES]
+        for name, system_scores in scores.items()
     ]
     rows += [
         [
-            f"{name} ({reads})" if reads else name,
+            f"{name} ({modalities})" if modalities else name,
             "quoted",
             *(f"{v:.2f}" if v else "" for v in values),
         ]
-        for name, (reads, *values) in QUOTED.items()
+        for name, (modalities, *values) in QUOTED.items()
     ]
     return table(["system", "figures", *SCORES.values()], rows)
 
 
 def cost_table(runs: dict[str, Run]) -> str:
-    fastest = runs["base-en"].rate
+    encoder_rate = runs["base-en"].rate
     rows = [
-        [name, f"{run.rate:.1f}", f"{run.megabytes:,.0f}", f"{fastest / run.rate:.0f}×"]
+        [name, f"{run.rate:.1f}", f"{run.megabytes:,.0f}", f"{encoder_rate / run.rate:.0f}×"]
         for name, run in runs.items()
     ]
-    return table(["system", "utterances a second", "peak MB", "the encoder's time"], rows)
+    return table(["system", "utterances per second", "peak MB", "time ÷ base-en's time"], rows)
 
 
 def plot(scores: dict[str, dict[str, Any]], runs: dict[str, Run]) -> Figure:
@@ -115,7 +121,7 @@ def plot(scores: dict[str, dict[str, Any]], runs: dict[str, Run]) -> Figure:
     panel = figure.add_subplot(xscale="log", ylim=(0, 50), ylabel="6 Avg on ECF test")
     panel.set_xlabel("seconds for 1,000 utterances on two cores")
     lines = {f"{name}, quoted": QUOTED[name][1] for name in ("ECFlow, 7B", "M3HG", "SHARK")}
-    lines |= {f"{name}, rescored": scores[name]["weighted_f1_6"] for name in RELEASED}
+    lines |= {f"{name}, rescored": scores[name]["weighted_f1_6"] for name in RELEASED_PREDICTIONS}
     for name, value in lines.items():
         panel.axhline(value, color="0.75", linestyle=":")
         panel.text(1.01, value, name, transform=panel.get_yaxis_transform(), va="center", size=8)
@@ -144,12 +150,16 @@ def main(folder: Path, twostep: Path, reasoner: Path, predictions: Path) -> None
     }
     scores, runs = {}, {}
     for name, flags in systems.items():
-        runs[name] = timed(folder, conversations, *flags)
+        runs[name] = time_analysis(folder, conversations, *flags)
         scores[name] = emoflow.evaluate(GOLD, folder / "out.jsonl")
         print(name, runs[name], json.dumps(scores[name]), flush=True)
-    published = ("--model", as_published(twostep, folder))
-    runs["two-step, layout as published"] = timed(folder, conversations[::EVERY], *published)
-    scores |= {name: emoflow.evaluate(GOLD, predictions / file) for name, file in RELEASED.items()}
+    published = ("--model", with_paper_lengths(twostep, folder))
+    sample = conversations[::SAMPLE_STEP]
+    runs["two-step, with the paper's input lengths"] = time_analysis(folder, sample, *published)
+    scores |= {
+        name: emoflow.evaluate(GOLD, predictions / file)
+        for name, file in RELEASED_PREDICTIONS.items()
+    }
 
     page = (DOCS / "results.md").read_text()
     for mark, rows in (("scores", score_table(scores)), ("costs", cost_table(runs))):

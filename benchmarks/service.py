@@ -1,4 +1,4 @@
-"""`serve` under 16 clients on loopback, beside `analyze`. Run it on an idle machine."""
+"""Compare `serve`, under 16 local clients, with `analyze`. Run it on an idle machine."""
 
 import http.client
 import json
@@ -12,15 +12,15 @@ from pathlib import Path
 from statistics import median, quantiles
 
 import psutil
-from measure import analyze_command, cost, dialogues, saved
+from measure import analyze_command, dialogues, measure_command, write_records
 
 import emoflow
 
 CLIENTS, ROUNDS, SIZE = 16, 5, 500
 
 
-def load(port: int, bodies: list[str]) -> list[tuple[int, float]]:
-    """Each request's status and seconds. A client sends its next as soon as it has an answer."""
+def send_requests(port: int, bodies: list[str]) -> list[tuple[int, float]]:
+    """Each request's status and duration. Each client sends one request at a time."""
     waiting = iter(bodies)
 
     def client(_: int) -> list[tuple[int, float]]:
@@ -34,20 +34,26 @@ def load(port: int, bodies: list[str]) -> list[tuple[int, float]]:
         return answers
 
     with ThreadPoolExecutor(CLIENTS) as pool:
-        return [answer for own in pool.map(client, range(CLIENTS)) for answer in own]
+        return [
+            answer
+            for client_answers in pool.map(client, range(CLIENTS))
+            for answer in client_answers
+        ]
 
 
 def main(folder: Path) -> None:
-    every = dialogues(SIZE)
-    emoflow.load(device="cpu")  # So that nothing waits for a download.
-    start, whole = (
-        cost(analyze_command(saved(folder / "in.jsonl", own), folder / "out.jsonl")).seconds
-        for own in (every[:1], every)
+    conversations = dialogues(SIZE)
+    emoflow.load(device="cpu")  # Download the model before the timing starts.
+    startup_s, total_s = (
+        measure_command(
+            analyze_command(write_records(folder / "in.jsonl", inputs), folder / "out.jsonl")
+        ).seconds
+        for inputs in (conversations[:1], conversations)
     )
-    batch = (SIZE - 1) / (whole - start)
-    print(f"analyze: {batch:.1f} conversations a second")
+    analyze_rate = (SIZE - 1) / (total_s - startup_s)
+    print(f"analyze: {analyze_rate:.1f} conversations per second")
 
-    bodies = [json.dumps(emoflow.to_record(conversation)) for conversation in every]
+    bodies = [json.dumps(emoflow.to_record(conversation)) for conversation in conversations]
     command = [sys.executable, "-m", "emoflow", "serve", "--port", "0", "--device", "cpu"]
     answers, rates = [], []
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as service:
@@ -55,16 +61,18 @@ def main(folder: Path) -> None:
             port = int(service.stdout.readline().rpartition(":")[2].strip("/\n"))
             for number in range(1, ROUNDS + 1):
                 began = time.perf_counter()
-                answers += load(port, bodies)
+                answers += send_requests(port, bodies)
                 rates.append(SIZE / (time.perf_counter() - began))
                 megabytes = psutil.Process(service.pid).memory_info().rss / 1e6
-                print(f"round {number}: {rates[-1]:.1f} a second, {megabytes:.0f} MB")
+                print(f"round {number}: {rates[-1]:.1f} per second, {megabytes:.0f} MB")
         finally:
             service.terminate()
-    cuts = quantiles((seconds for _, seconds in answers), n=100)
+    percentiles = quantiles((seconds for _, seconds in answers), n=100)
     print(f"statuses: {dict(Counter(status for status, _ in answers))}")
-    print(f"seconds a request: median {cuts[49]:.2f}, 99th percentile {cuts[98]:.2f}")
-    print(f"the median round has {median(rates) / batch:.0%} of analyze's rate")
+    print(
+        f"seconds per request: median {percentiles[49]:.2f}, 99th percentile {percentiles[98]:.2f}"
+    )
+    print(f"the median round has {median(rates) / analyze_rate:.0%} of analyze's rate")
 
 
 if __name__ == "__main__":

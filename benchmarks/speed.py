@@ -1,4 +1,7 @@
-"""emoflow beside a per-message classifier and the int8 matrix rate. Run it on an idle machine."""
+"""Compare emoflow's speed with a classifier, and with the machine's int8 matrix rate.
+
+Run it on an idle machine.
+"""
 
 import os
 import sys
@@ -7,7 +10,7 @@ import time
 from pathlib import Path
 
 import matrix_rate
-from measure import analyze_command, cost, medians, saved
+from measure import analyze_command, measure_command, median_costs, write_records
 
 import emoflow
 from emoflow.encoder.manifest import ModelFolder
@@ -17,8 +20,8 @@ from emoflow.models.families import DEFAULT_MODEL
 
 HERE = Path(__file__).parent
 ROUNDS = 3
-# Multiplications and additions for one token in RoBERTa-base's int8 products: 12 layers, each with
-# 12 squares of 768. Attention and the heads run in fp32 and count for nothing here.
+# Multiplications and additions per token in RoBERTa-base's int8 layers. Each of its 12 layers has
+# 12 × 768 × 768 weights. Attention and the output heads run in fp32, and are not counted.
 TOKEN_OPERATIONS = 2 * 12 * 12 * 768**2
 
 
@@ -28,20 +31,20 @@ def classifier_command(source: Path, batch_size: int) -> list[str | Path]:
 
 def compare(title: str, source: Path, batch_sizes: list[int]) -> None:
     commands = {"emoflow": analyze_command(source, source.with_name("out.jsonl"))}
-    commands |= {f"classifier, {n} a call": classifier_command(source, n) for n in batch_sizes}
-    costs = medians(commands, ROUNDS)
+    commands |= {f"classifier, {n} per call": classifier_command(source, n) for n in batch_sizes}
+    costs = median_costs(commands, ROUNDS)
     print(f"\n{title}, whole process, median of {ROUNDS}")
     for name, (seconds, megabytes) in costs.items():
         ratio = seconds / costs["emoflow"].seconds
-        print(f"  {name:24}{seconds:7.2f} s{megabytes:7.0f} MB{ratio:7.2f}× emoflow's time")
+        print(f"  {name:26}{seconds:7.2f} s{megabytes:7.0f} MB{ratio:7.2f}× emoflow's time")
 
 
 def against_matrix_rate(conversations: list[emoflow.Conversation]) -> None:
     model = load(ModelFolder.find(DEFAULT_MODEL), use_gpu=False)
     tokens = 0
     for conversation in conversations:
-        own = windows(conversation.utterances, model.vocabulary, model.layout)
-        tokens += sum(len(window.ids) for window in own)
+        conversation_windows = windows(conversation.utterances, model.vocabulary, model.layout)
+        tokens += sum(len(window.ids) for window in conversation_windows)
     rounds = []
     for _ in range(ROUNDS):
         peak = matrix_rate.operations_per_second(model.workers)
@@ -56,14 +59,17 @@ def against_matrix_rate(conversations: list[emoflow.Conversation]) -> None:
 
 def main(folder: Path) -> None:
     conversations = list(emoflow.read("ecf:test"))
-    test = saved(folder / "test.jsonl", conversations)
-    chat = saved(folder / "chat.jsonl", emoflow.read(HERE.parent / "examples" / "parcel.txt"))
-    # Downloads and the first build come before the timing, and neither side asks the Hub after.
-    cost(analyze_command(chat, folder / "out.jsonl"))
-    cost(classifier_command(chat, 1))
+    test = write_records(folder / "test.jsonl", conversations)
+    chat = write_records(
+        folder / "chat.jsonl", emoflow.read(HERE.parent / "examples" / "parcel.txt")
+    )
+    # Download the models and build the graph before the timing. After that, neither uses the
+    # network.
+    measure_command(analyze_command(chat, folder / "out.jsonl"))
+    measure_command(classifier_command(chat, 1))
     os.environ["HF_HUB_OFFLINE"] = "1"
     compare("A ten-line chat", chat, [1])
-    compare(f"ECF test, {sum(len(c.utterances) for c in conversations):,} messages", test, [1, 32])
+    compare(f"ECF test, {sum(len(c.utterances) for c in conversations):,} messages", test, [32, 1])
     against_matrix_rate(conversations)
 
 

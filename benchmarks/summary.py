@@ -1,6 +1,6 @@
 """Time and memory of `summarize` on 100,000 triplets. Run it on an idle machine.
 
-It is a hard case: every turn is a cause, whole, and few are said twice.
+This is a hard case: every turn is a cause in its full length, and few causes repeat.
 """
 
 import random
@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import cost, saved
+from measure import measure_command, write_records
 
 import emoflow
 from emoflow.core.emotions import EMOTIONS
@@ -20,12 +20,12 @@ MEMORY_TARGET_MB = 2_000
 
 
 def results(texts: list[str]) -> Iterator[emoflow.Conversation]:
-    dice = random.Random(0)
+    rng = random.Random(0)
     for start in range(0, len(texts), TURNS):
-        own = list(enumerate(texts[start : start + TURNS], 1))
-        utterances = [{"speaker": "AB"[id % 2], "text": text} for id, text in own]
+        turns = list(enumerate(texts[start : start + TURNS], 1))
+        utterances = [{"speaker": "AB"[id % 2], "text": text} for id, text in turns]
         triplets = [
-            {"emotion_id": id, "cause_id": id, "emotion": dice.choice(EMOTIONS)} for id, _ in own
+            {"emotion_id": id, "cause_id": id, "emotion": rng.choice(EMOTIONS)} for id, _ in turns
         ]
         yield emoflow.from_record({"id": start, "utterances": utterances, "triplets": triplets})
 
@@ -35,9 +35,9 @@ def main(folder: Path) -> None:
     texts = [u.text for name in sources for c in emoflow.read(name) for u in c.utterances]
     assert len(texts) >= max(SIZES)
     for size in SIZES:
-        source = saved(folder / "in.jsonl", results(texts[:size]))
+        source = write_records(folder / "in.jsonl", results(texts[:size]))
         command = [sys.executable, "-m", "emoflow", "summarize", source, "-o", folder / "s.html"]
-        seconds, megabytes = cost(command)
+        seconds, megabytes = measure_command(command)
         print(
             f"{size:,} triplets: {seconds:.0f} s, {megabytes:.0f} MB"
             f" ({megabytes / MEMORY_TARGET_MB:.0%} of 2 GB)",

@@ -86,7 +86,9 @@ def test_labels_for_another_text_are_refused(corpus, own_folder):
 
 def test_training_holds_no_sentence_of_the_behaviour_suite(corpus):
     suite = (*behaviour.SUITE["tests"], *behaviour.SUITE["swaps"])
-    cases = {text for test in suite for own in test["texts"] for text in behaviour.filled(own)}
+    cases = {
+        text for test in suite for own in test["texts"] for text in behaviour.fill_template(own)
+    }
     # A lone emoji has no other wording.
     sentences = {text.lower() for text in cases if " " in text}
     assert not sentences & {turn.text.lower() for a in corpus["train"] for turn in a.utterances}
