@@ -171,7 +171,7 @@ def test_a_cut_off_rollout_earns_nothing():
 
     answer = [{"role": "assistant", "content": boxed(links_of(GOLD[0]))}]
     gold = json.dumps(emoflow.to_record(GOLD[0]))
-    for reward in reward_functions(load_recipe(GRPO).rewards, stops={2}):
+    for reward in reward_functions(load_recipe(GRPO).rewards, stop_token_ids={2}):
         assert reward([answer] * 2, [[9, 2], [9, 9]], [gold] * 2) == [1, 0]
 
 
