@@ -39,6 +39,26 @@ def test_a_busy_server_is_asked_again(server, analyze, status):
 
 
 @pytest.mark.parametrize(
+    ("header", "waits"),
+    [
+        ("7", [7, 7, 7]),
+        ("Fri, 01 Jan 2100 00:00:00 GMT", [120, 120, 120]),
+        ("Thu, 01 Jan 1970 00:00:00 GMT", [0.5, 1, 2]),
+        ("nan", [0.5, 1, 2]),
+        ("soon", [0.5, 1, 2]),
+    ],
+)
+def test_it_waits_as_the_server_asks_or_longer_each_time(
+    server, analyze, monkeypatch, header, waits
+):
+    slept = []
+    monkeypatch.setattr("time.sleep", slept.append)
+    server.script = [Raw(503, "", [("Retry-After", header)])] * 3 + [NOTHING]
+    assert analyze(PARCEL).status == 0
+    assert slept == pytest.approx(waits, abs=0.25)
+
+
+@pytest.mark.parametrize(
     ("reply", "message", "requests"),
     [
         (Raw(429), "kept answering 429", 5),
@@ -176,7 +196,16 @@ def test_the_text_goes_to_no_server_but_the_named_one(server, analyze, monkeypat
 
 @pytest.mark.parametrize("ending", ["", "/", "/v1/", "/v1/chat/completions"])
 def test_the_url_as_people_give_it(server, analyze, ending):
-    assert analyze(PARCEL, "--model", server.url.removesuffix("/v1") + ending).status == 0
+    result = analyze(PARCEL, "--model", server.url.removesuffix("/v1") + ending)
+    assert (result.status, len(server.requests), records(result)[0]["triplets"]) == (0, 1, [])
+
+
+def test_the_account_that_pays_can_be_named(server, analyze, monkeypatch):
+    monkeypatch.setenv("OPENAI_PROJECT_ID", "support")
+    monkeypatch.delenv("OPENAI_ORG_ID", raising=False)
+    analyze(PARCEL)
+    (headers,) = server.headers
+    assert (headers["OpenAI-Project"], headers["OpenAI-Organization"]) == ("support", None)
 
 
 def test_it_adapts_to_a_model_that_refuses_the_usual_parameters(server, analyze, many):

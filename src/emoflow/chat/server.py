@@ -1,17 +1,22 @@
-"""Talk to an OpenAI-compatible server through the `openai` SDK."""
+"""Talk to an OpenAI-compatible server.
+
+There is only one route to call, and the `openai` SDK would add 45 MB to every install.
+"""
 
 import os
-from ipaddress import ip_address
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
+import httpx2
 import msgspec
-import openai
 
+from emoflow.chat.connection import Connection, is_temporary
 from emoflow.chat.llm import Reply, Request, RequestError
 from emoflow.core.errors import ModelError, short_repr
 
 KEY_VARIABLE = "OPENAI_API_KEY"
+_ACCOUNT_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 # The server is considered down after this many requests in a row fail despite their retries.
 _MAX_FAILURES_IN_A_ROW = 12
 _MAX_SERVER_MESSAGE_CHARS = 300
@@ -53,21 +58,13 @@ class Server:
         self.url, self.llm = _base_url(url), llm
         self.identity = f"{self.url} {llm}"
         self._key_variable = key_variable or KEY_VARIABLE
-        self._key = os.environ.get(self._key_variable, "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise ModelError(
-                f"{self._key_variable} has a character that is not valid in a key; set it again"
-            )
-        self._sdk = openai.OpenAI(
-            base_url=self.url,
-            api_key=self._key or "none",
-            timeout=timeout_s,
-            max_retries=retries,
-            # The text must go only to the server that the user named. So redirects are not
-            # followed, and a proxy from the environment is not used for a server on this machine.
-            http_client=openai.DefaultHttpxClient(
-                follow_redirects=False, trust_env=not _is_loopback(self.url)
-            ),
+        self._key = _header_value(self._key_variable)
+        headers = {"Authorization": f"Bearer {self._key or 'none'}"}
+        for header, variable in _ACCOUNT_HEADERS.items():
+            if value := _header_value(variable):
+                headers[header] = value
+        self._connection = Connection(
+            f"{self.url}/chat/completions", headers, timeout_s=timeout_s, retries=retries
         )
         self._unsupported: frozenset[str] = frozenset()
         self._failures_in_a_row = 0
@@ -76,15 +73,15 @@ class Server:
         try:
             completion = msgspec.json.decode(self._post(request), type=_Completion)
             choice, usage = completion.choices[0], completion.usage or _Usage()
-        except openai.APITimeoutError:
+        except httpx2.TimeoutException:
             raise self._temporary_failure(
                 "the server did not answer in time; raise --timeout"
             ) from None
-        except openai.APIConnectionError:
+        except httpx2.RequestError:
             raise ModelError(
                 f"{self.url} cannot be reached; check the URL and the server, then run again"
             ) from None
-        except openai.APIStatusError as error:
+        except httpx2.HTTPStatusError as error:
             raise self._status_error(error) from None
         except (msgspec.DecodeError, UnicodeDecodeError, IndexError):
             raise self._temporary_failure(
@@ -114,17 +111,16 @@ class Server:
             json_schema = {"name": "answer", "schema": request.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": json_schema}
         try:
-            response = self._sdk.chat.completions.with_raw_response.create(model=self.llm, **body)
-        except openai.BadRequestError as error:
-            is_adaptable = error.param in ("max_tokens", "temperature") and error.param in body
-            if not is_adaptable or not str(error.code).startswith("unsupported"):
+            return self._connection.post({"model": self.llm, **body})
+        except httpx2.HTTPStatusError as error:
+            name = _unsupported_parameter(error.response)
+            if name not in ("max_tokens", "temperature") or name not in body:
                 raise
-            self._unsupported |= {str(error.param)}
+            self._unsupported |= {name}
             return self._post(request)
-        return bytes(response.content)
 
-    def _status_error(self, error: openai.APIStatusError) -> Exception:
-        status = error.status_code
+    def _status_error(self, error: httpx2.HTTPStatusError) -> Exception:
+        status = error.response.status_code
         if status in (401, 402, 403):
             return ModelError(f"{self.url} refused access ({status}); check {self._key_variable}")
         if status in (404, 405) or status < 400:
@@ -134,7 +130,7 @@ class Server:
             )
         without_key = error.response.text.replace(self._key or "\0", "[key]")
         server_message = without_key[:_MAX_SERVER_MESSAGE_CHARS]
-        if status in (408, 409, 429) or status >= 500:
+        if is_temporary(error):
             advice = "lower --concurrency" if status == 429 else "run again"
             return self._temporary_failure(
                 f"the server kept answering {status}; {advice}", server_message
@@ -157,8 +153,8 @@ def _base_url(url: str) -> str:
     """The error messages never repeat the URL, because it may contain a key."""
     try:
         parts = urlsplit(url)
-        is_valid = bool(parts.hostname) and parts.port != 0 and url.isprintable()
-    except ValueError:
+        is_valid = bool(httpx2.URL(url).host) and parts.port != 0 and url.isprintable()
+    except (ValueError, httpx2.InvalidURL):
         is_valid = False
     if not is_valid:
         raise ModelError("the server's URL is not valid; write it as http://localhost:8000/v1")
@@ -171,10 +167,17 @@ def _base_url(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc}{path}"
 
 
-def _is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        address = ip_address(host)
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-    return address.is_loopback or address.is_unspecified
+def _header_value(variable: str) -> str:
+    value = os.environ.get(variable, "").strip()
+    if not (value.isascii() and value.isprintable()):
+        raise ModelError(f"{variable} has a character that is not valid in a key; set it again")
+    return value
+
+
+def _unsupported_parameter(response: httpx2.Response) -> str:
+    """The parameter that the server refused as unsupported, or an empty string."""
+    with suppress(ValueError):
+        match response.status_code, response.json():
+            case 400, {"error": {"param": str(name), "code": str(code)}}:
+                return name if code.startswith("unsupported") else ""
+    return ""
