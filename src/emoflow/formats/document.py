@@ -85,7 +85,7 @@ class Document:
         """Count something that is not read, for the warning after the file."""
         self.left_out[reason].append(line)
 
-    def parse_timestamp(self, stamp: str | int | None) -> datetime | None:
+    def parse_timestamp(self, stamp: str | float | None) -> datetime | None:
         """Parse an ISO 8601 or Unix time. Any other is counted as left out."""
         moment = parse_time(str(stamp), "ymd") if stamp else None
         if stamp and moment is None:

@@ -57,6 +57,17 @@ def speaker_name(written: str | None) -> str | None:
     )
 
 
+def in_time_order(messages: list[Message]) -> list[Message]:
+    """Sort by time, if every message has one. Messages with the same time keep their order."""
+    times = [with_time_zone(message.sent) for message in messages if message.sent]
+    if len(times) < len(messages):
+        return messages
+    pairs = list(zip(times, messages, strict=True))
+    if times and times[0] > times[-1] and times == sorted(times, reverse=True):
+        pairs.reverse()  # The export runs newest first.
+    return [message for _, message in sorted(pairs, key=lambda pair: pair[0])]
+
+
 def to_conversation(
     messages: Iterable[Message], id: str | None = None, meta: Mapping[str, Any] | None = None
 ) -> Iterator[Conversation]:

@@ -55,6 +55,11 @@ class ReadOptions:
                 f"the date order is {short_repr(self.date_order)}; use one of {orders}"
             )
 
+    @property
+    def names_a_column(self) -> bool:
+        columns = (self.text_column, self.speaker_column, self.conversation_column)
+        return any((*columns, self.time_column, self.role_column))
+
     @contextmanager
     def continue_on_error(self) -> Iterator[None]:
         """Give an InputError inside the block to `on_fault`. If that is None, raise it."""

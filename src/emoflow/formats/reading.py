@@ -14,6 +14,7 @@ from emoflow.formats.document import Document
 from emoflow.formats.finishing import finish_reading
 from emoflow.formats.folders import read_folder
 from emoflow.formats.logs import openai
+from emoflow.formats.mail import mailboxes
 from emoflow.formats.options import ReadOptions
 from emoflow.formats.registry import JSON_LINES_FORMATS, READERS, detect_format
 from emoflow.formats.tables import delimited, json_rows
@@ -30,10 +31,12 @@ def read(path: str | Path, options: ReadOptions) -> Iterator[Conversation]:
 
 
 def read_opened(opened: files.Opened) -> Iterator[Conversation]:
-    """JSON Lines and large CSV files are streamed. Any other file is read whole."""
+    """JSON Lines, and large CSV files and mailboxes, are streamed. Other files are read whole."""
     if isinstance(opened, files.Folder):
         return read_folder(opened, read_opened)
     head = opened if isinstance(opened, Document) else opened.head
+    if isinstance(opened, files.LargeFile) and mailboxes.is_mail(opened):
+        return finish_reading(head, "email", mailboxes.read(opened))
     if format := _line_format(head):
         each = io.BytesIO(opened.data) if isinstance(opened, Document) else opened.lines()
         return finish_reading(head, format, _read_lines(each, head, format))

@@ -7,11 +7,23 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError, short_repr
 from emoflow.formats import records
 from emoflow.formats.benchmarks import ecf, reccon, semeval
-from emoflow.formats.chats import discord, discord_text, slack, telegram, whatsapp
+from emoflow.formats.chats import discord, discord_text, slack, teams_graph, telegram, whatsapp
 from emoflow.formats.document import Document, NoConversationError, NoFormatError
-from emoflow.formats.logs import convokit, openai, sharegpt
-from emoflow.formats.meetings import otter, screenplay, srt, teams, transcript, vtt
-from emoflow.formats.speech import assemblyai, aws_analytics, aws_transcribe, deepgram, whisper
+from emoflow.formats.helpdesks import intercom, zendesk, zendesk_events
+from emoflow.formats.logs import chatgpt, claude, convokit, openai, sharegpt
+from emoflow.formats.mail import mailboxes
+from emoflow.formats.meetings import otter, sbv, screenplay, srt, teams, transcript, vtt
+from emoflow.formats.speech import (
+    assemblyai,
+    aws_analytics,
+    aws_transcribe,
+    azure,
+    deepgram,
+    fireflies,
+    gong,
+    google,
+    whisper,
+)
 from emoflow.formats.tables import delimited, json_rows, parquet, xlsx
 from emoflow.formats.unsupported import refuse_unsupported
 
@@ -22,11 +34,12 @@ class Reader(Protocol):
     def read(self, document: Document) -> Iterator[Conversation]: ...
 
 
-# The first reader that recognises a file reads it. The order is binary formats, then JSON, then
-# text formats from the strictest to the loosest.
+# The first reader that recognises a file reads it. The order is binary formats, then mail, which
+# names its own encodings, then JSON, then text formats from the strictest to the loosest.
 READERS: dict[str, Reader] = {
     "xlsx": xlsx,
     "parquet": parquet,
+    "email": mailboxes,
     "assemblyai": assemblyai,
     "records": records,
     "semeval": semeval,
@@ -35,9 +48,19 @@ READERS: dict[str, Reader] = {
     "aws-transcribe": aws_transcribe,
     "deepgram": deepgram,
     "whisper": whisper,
+    "azure-speech": azure,
+    "google-speech": google,
+    "gong": gong,
+    "fireflies": fireflies,
     "slack": slack,
     "discord": discord,
     "telegram": telegram,
+    "teams-graph": teams_graph,
+    "intercom": intercom,
+    "zendesk": zendesk,
+    "zendesk-events": zendesk_events,
+    "chatgpt": chatgpt,
+    "claude": claude,
     "openai": openai,
     "sharegpt": sharegpt,
     "convokit": convokit,
@@ -46,6 +69,7 @@ READERS: dict[str, Reader] = {
     "vtt": vtt,
     "teams": teams,
     "srt": srt,
+    "sbv": sbv,
     "ecf": ecf,
     "csv": delimited,
     "whatsapp": whatsapp,
@@ -54,9 +78,21 @@ READERS: dict[str, Reader] = {
     "screenplay": screenplay,
 }
 # The formats that can be JSON Lines, with one record on each line.
-JSON_LINES_FORMATS = ("records", "openai", "sharegpt", "json-rows")
+JSON_LINES_FORMATS = (
+    "records",
+    "openai",
+    "sharegpt",
+    "json-rows",
+    "chatgpt",
+    "claude",
+    "intercom",
+    "zendesk",
+    "fireflies",
+)
 # Files that come with an export but hold no conversation, such as a list of users.
-SIDE_FILES = slack.SIDE_FILES | convokit.SIDE_FILES
+SIDE_FILES = slack.SIDE_FILES | convokit.SIDE_FILES | gong.SIDE_FILES
+# Tests for the pages of an API. One conversation can span the pages in a folder.
+PAGE_TESTS = (teams_graph.is_page, zendesk_events.is_page)
 
 
 def detect_format(document: Document) -> str:

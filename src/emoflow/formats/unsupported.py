@@ -11,7 +11,10 @@ HEAD_BYTES = 8192
 _PROBLEM_BY_FILE_START = {
     rb"%PDF-": "a PDF; copy its text into a text file",
     rb"\{\\rtf": "rich text; save it as plain text or .docx",
-    rb"\xd0\xcf\x11\xe0": "an old or locked Office file; save it as .xlsx or .docx, unlocked",
+    rb"\xd0\xcf\x11\xe0": (
+        "an old or locked Office file; save it as .xlsx or .docx, unlocked, or a .msg as .eml"
+    ),
+    rb"!BDN": "an Outlook mailbox; export its mails as .eml or .mbox",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html\b|\?xml)": (
         "HTML or XML; export the conversation as JSON, CSV or plain text"
     ),

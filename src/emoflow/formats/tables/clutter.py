@@ -25,10 +25,21 @@ _WROTE = re.compile(
     r"(?:On|Am|Le|El|Em|Il|Op) (?=.{0,40}\d).{4,200}"
     r"\b(?:wrote|schrieb|a écrit|escribió|escreveu|ha scritto|schreef)\b.{0,100}:"
 )
-_ORIGINAL = re.compile(r"-{2,} ?(?:original message|ursprüngliche nachricht) ?-{2,}|-- ?", re.I)
-_FROM, _SENT = re.compile(r"\*?(?:From|Von|De) ?:"), re.compile(r"\*?(?:Sent|Date|To|Gesendet) ?:")
+_ORIGINAL = re.compile(
+    r"-{2,} ?(?:original message|forwarded message|ursprüngliche nachricht|message d'origine"
+    r"|mensaje original|mensagem original) ?-{2,}|begin forwarded message:|-- ?"
+    # A company's legal notice follows the signature.
+    r"|(?:confidentiality notice|disclaimer):.*"
+    r"|this (?:e-?mail|message)(?: and any [\w ]{1,50})? (?:is|are|may contain|contains)"
+    r" (?:strictly |privileged (?:and|or) )?confidential (?:and|or|information)\b.*",
+    re.IGNORECASE,
+)
+_FROM = re.compile(r"\*?(?:From|Von|De) ?:")
+_SENT = re.compile(r"\*?(?:Sent|Date|To|Subject|Gesendet|Envoyé|Enviado(?: el)?) ?:")
 _BOILERPLATE = re.compile(
-    r"(?:sent from (?:my|outlook|mail for|yahoo)|get outlook for)[\w ]{0,30}\.?|##- .* -##", re.I
+    r"(?:sent from (?:my|outlook|mail for|yahoo)|get outlook for)[\w ]{0,30}\.?(?:<http\S+>)?"
+    r"|##- .* -##|_{10,}|\[(?:cid|image):[^\]]*\]",
+    re.IGNORECASE,
 )
 _SIGN_OFF = re.compile(
     r"(?:(?:best|kind|warm|many|with) )?(?:regards|wishes|thanks)[,.!]?|(?:yours )?sincerely,?"
@@ -54,10 +65,12 @@ def find_clutter(text: str) -> tuple[Span, ...]:
     tags, quoted = _find_markup(text)
     lines = _visible_lines(text, tags, quoted)
     end = next((i for i in range(len(lines)) if _starts_old_mail(lines, i)), len(lines))
+    introductions = {i + step for i in range(end) for step in range(_introduction_length(lines, i))}
     own_lines = [
         line
-        for line in lines[:end]
-        if not any(rule.match(line.text) for rule in (_QUOTE, _WROTE))
+        for index, line in enumerate(lines[:end])
+        if index not in introductions
+        and not any(rule.match(line.text) for rule in (_QUOTE, _WROTE))
         and not _BOILERPLATE.fullmatch(line.text)
     ]
     kept = {line.span for line in own_lines[: _signature_start(own_lines)]}
@@ -112,13 +125,21 @@ def _starts_old_mail(lines: Sequence[_Line], index: int) -> bool:
     """Whether an earlier mail, or a signature after `--`, runs from this line to the end."""
     line, following = ([line.text for line in lines[index : index + 2]] + [""])[:2]
     # If the old mail is marked with `>`, the writer's answer can still follow below it.
-    wrapped = f"{line} {following}"
-    introduces = _WROTE.fullmatch(line) or (following.endswith(":") and _WROTE.fullmatch(wrapped))
+    after = index + _introduction_length(lines, index)
+    is_marked = after < len(lines) and _QUOTE.match(lines[after].text)
     return bool(
         _ORIGINAL.fullmatch(line)
         or (_FROM.match(line) and _SENT.match(following))
-        or (introduces and not _QUOTE.match(following))
+        or (after > index and not is_marked)
     )
+
+
+def _introduction_length(lines: Sequence[_Line], index: int) -> int:
+    """How many lines an "On …, Ana wrote:" takes from here: 0, 1, or 2 if it was wrapped."""
+    line, following = ([line.text for line in lines[index : index + 2]] + [""])[:2]
+    if _WROTE.fullmatch(line):
+        return 1
+    return 2 if _WROTE.fullmatch(f"{line} {following}") and not _WROTE.fullmatch(following) else 0
 
 
 def _signature_start(lines: Sequence[_Line]) -> int:

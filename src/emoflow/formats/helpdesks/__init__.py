@@ -1,0 +1,1 @@
+"""The JSON of helpdesks. Their CSV exports are read as tables."""

@@ -1,0 +1,1 @@
+"""E-mail: single mails, mailboxes, and folders of them."""
