@@ -30,7 +30,7 @@ def test_each_post_of_a_channel_is_a_thread(parsed, is_expanded):
     reply = teams_post(3, "Ines", "Fixed", replyToId="1", **CHANNEL)
     posts = [teams_post(1, "Hal", "Down!", subject="Outage", **CHANNEL)]
     posts = [posts[0] | {"replies": [reply]}] if is_expanded else [reply, *posts]
-    first, second = parsed({"value": [*posts, teams_post(2, "Cy", "Lunch?", **CHANNEL)]})
+    first, second = parsed({"value": [teams_post(2, "Cy", "Lunch?", **CHANNEL), *posts]})
     assert (first.id, first.speakers, second.speakers) == ("19:c/1", ("Hal", "Ines"), ("Cy",))
     assert first.meta == {"subject": "Outage"}
 

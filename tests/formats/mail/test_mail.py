@@ -158,12 +158,13 @@ FORWARD = "---------- Forwarded message ---------\nFrom: Ben\nDate: Tuesday\n\nI
         mail("a", body=f"It broke!\n{FORWARD}"),
         mail("a", body="It broke!\nBest,\nAna\nThis email is confidential and it is not for you."),
         mail("a", body=WROTE.replace(" wrote", "\nwrote") + "\n> Is it fine?\n\nIt broke!"),
+        mail("a", body="It broke!\n\n- Ana\nIT Manager | Acme\n+44 7700 900000"),
         mail(None, body="It broke!"),
         f"{len(THREAD[0])}    \n{THREAD[0]}<?xml version='1.0'?><plist/>",
         THREAD[0].encode("utf-16"),
         THREAD[0].replace("\n", "\r\n").encode("utf-8-sig"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_only_the_writers_words_are_heard(parsed, content):
     assert heard(parsed(content)) == [["Ana|It broke!"]]
@@ -179,6 +180,11 @@ def test_words_near_a_quote_or_in_a_bare_forward_are_heard(parsed):
 def test_a_transcript_under_a_heading_is_no_mail(said):
     content = "From: ana@example.com\nSubject: Heater\nAna: It broke!\nBen: Sorry."
     assert said(content) == [HEARD[:2]]
+
+
+def test_a_mail_whose_parts_cannot_be_found_is_refused(parsed):
+    with pytest.raises(emoflow.InputError, match="boundary between its parts"):
+        parsed(mail("a", Content_Type="multipart/mixed; boundary=b"))
 
 
 def test_parts_nested_too_deeply_are_refused(parsed):

@@ -28,6 +28,7 @@ _WRAPPERS = ("value", "messages")
 _REPLY_STUB = re.compile(
     r"<blockquote[^<>]{0,200}schema\.skype\.com/Reply.*?(?:</blockquote>|\Z)", re.DOTALL
 )
+_SYSTEM_TYPES = ("systemeventmessage", "unknownfuturevalue", "chatevent", "typing")
 _CARD_TYPE = "application/vnd.microsoft."
 _FORWARD_TYPE = "forwardedMessageReference"
 
@@ -117,7 +118,7 @@ def read(document: Document) -> Iterator[Conversation]:
         if post.subject and starts_thread:
             subjects[key] = post.subject
         with document.skip_bad_record(), error_context(f"message {post.id}"):
-            if post.message_type != "message":
+            if post.message_type.lower() in _SYSTEM_TYPES:
                 document.leave_out(SYSTEM)
             elif post.deleted_date_time:
                 document.leave_out("deleted messages")
@@ -128,15 +129,19 @@ def read(document: Document) -> Iterator[Conversation]:
                 groups[key].append(Message(speaker, text, sent, skip=find_clutter(text)))
             else:
                 document.leave_out(EMPTY)
+    conversations: list[Conversation] = []
     for (place, thread), messages in groups.items():
         with document.skip_bad_record():
             if thread:
                 subject = subjects.get((place, thread))
                 id = f"{place}/{thread}" if place else thread
                 meta = {"subject": subject} if subject else {}
-                yield from to_conversation(in_time_order(messages), id, meta)
+                conversations += to_conversation(in_time_order(messages), id, meta)
             else:
-                yield from split_at_silences(in_time_order(messages), document.options.gap, place)
+                conversations += split_at_silences(
+                    in_time_order(messages), document.options.gap, place
+                )
+    return iter(sorted(conversations, key=lambda found: found.utterances[0].sent_at or ""))
 
 
 def _latest_versions(document: Document) -> list[_Post]:

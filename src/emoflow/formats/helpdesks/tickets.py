@@ -24,7 +24,7 @@ def ticket_to_conversation(
         limits.check_limit(len(message.text), limits.UTTERANCE_CHARS, "characters in one message")
         is_only_markup = message.text.startswith("<") and not html_to_text(message.text)
         if message.text and not is_only_markup:
-            message.skip = find_clutter(message.text)
+            message.skip = find_clutter(message.text, message.speaker or "")
             roles_by_name[message.speaker].add(message.role)
             kept.append(message)
         else:

@@ -10,6 +10,7 @@ from emoflow.formats.messages import EMPTY, Message, role_of, to_conversation
 from emoflow.formats.responses import Record, first_records, read_each
 
 _WRAPPERS = ("conversations", "data")
+_HIDDEN_BLOCKS = ("thinking", "tool_use", "tool_result")
 # What the export writes in place of a tool call, and the tags of its older artifacts and thoughts.
 _NOT_SPEECH = re.compile(
     r"```\nThis block is not supported on your current device yet\.\n```\n*"
@@ -34,7 +35,9 @@ class _Message(Record):
     def spoken_text(self) -> str:
         # Where there are blocks, `text` can also hold the model's reasoning.
         if self.content and isinstance(self.content, list):
-            text = "\n".join(b.text for b in self.content if b.type in ("text", "voice_note"))
+            text = "\n".join(
+                b.text for b in self.content if b.text and b.type not in _HIDDEN_BLOCKS
+            )
         else:
             text = self.text or str(self.content or "")
         return (_NOT_SPEECH.sub("", text) if self.sender == "assistant" else text).strip()

@@ -83,7 +83,9 @@ def parse_mail(data: bytes) -> Mail:
     text = text or ("" if prefix else subject)
     limits.check_limit(len(text), limits.UTTERANCE_CHARS, "characters in one mail")
     meta = {"from": sender} if sender else {}
-    message = Message(name, text, _date(root.get("date", "")), skip=find_clutter(text), meta=meta)
+    message = Message(
+        name, text, _date(root.get("date", "")), skip=find_clutter(text, name), meta=meta
+    )
     return Mail(
         message=message,
         id=next(iter(_ids(root.get("message-id", ""))), None),
@@ -158,10 +160,12 @@ def _children(part: MimePart) -> list[MimePart]:
 def _text(part: MimePart) -> str:
     """The text of a part and its children, without attachments. Plain text comes before HTML."""
     kind = part.get_content_type()
+    if kind.startswith("multipart/") and not part.is_multipart():
+        raise InputError("the boundary between its parts is missing; save the mail again")
     if kind == "multipart/alternative":
         choices = sorted(_children(part), key=lambda c: c.get_content_type() != "text/plain")
         return next(filter(None, map(_text, choices)), "")
-    if kind.startswith("multipart/") and part.is_multipart():
+    if kind.startswith("multipart/"):
         # A picture in the middle of a mail splits its text into several parts.
         inline = (child for child in _children(part) if not _is_attachment(child))
         return "\n".join(filter(None, map(_text, inline)))

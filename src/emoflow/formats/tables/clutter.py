@@ -46,7 +46,7 @@ _SIGN_OFF = re.compile(
     r"|(?:best|cheers|thank you|yours faithfully|mit freundlichen grüßen|cordialement),?",
     re.IGNORECASE,
 )
-_SENTENCE = re.compile(r"[!?]$|\b(?:I|is|was|my|you|it|not|please|ps)\b", re.IGNORECASE)
+_SENTENCE = re.compile(r"[!?]$|\b(?:I|is|was|my|you|(?-i:[Ii]t)|not|please|ps)\b", re.IGNORECASE)
 _SIGNATURE_LINES, _SIGNATURE_CHARS = 8, 80
 
 
@@ -60,8 +60,11 @@ def replace_html_breaks(text: str) -> str:
     return _LINE_BREAK.sub("\n", text)
 
 
-def find_clutter(text: str) -> tuple[Span, ...]:
-    """The ranges that no model should read. They are sorted and do not overlap."""
+def find_clutter(text: str, writer: str = "") -> tuple[Span, ...]:
+    """The ranges that no model should read. They are sorted and do not overlap.
+
+    With the name of the `writer`, a signature is also found where it has no sign-off.
+    """
     tags, quoted = _find_markup(text)
     lines = _visible_lines(text, tags, quoted)
     end = next((i for i in range(len(lines)) if _starts_old_mail(lines, i)), len(lines))
@@ -73,7 +76,7 @@ def find_clutter(text: str) -> tuple[Span, ...]:
         and not any(rule.match(line.text) for rule in (_QUOTE, _WROTE))
         and not _BOILERPLATE.fullmatch(line.text)
     ]
-    kept = {line.span for line in own_lines[: _signature_start(own_lines)]}
+    kept = {line.span for line in own_lines[: _signature_start(own_lines, writer)]}
     spans = [span for span, _ in tags]
     # If nothing is kept, the message only forwards a mail, and the model should read that mail.
     if kept:
@@ -142,15 +145,19 @@ def _introduction_length(lines: Sequence[_Line], index: int) -> int:
     return 2 if _WROTE.fullmatch(f"{line} {following}") and not _WROTE.fullmatch(following) else 0
 
 
-def _signature_start(lines: Sequence[_Line]) -> int:
-    """A signature is a sign-off followed by a few short lines that are not sentences."""
+def _signature_start(lines: Sequence[_Line], writer: str) -> int:
+    """A signature is a sign-off or the writer's name, then a few lines that are not sentences."""
+    start = len(lines)
+    names = {writer.casefold(), *writer.casefold().split()[:1]} - {""}
     for index in range(len(lines) - 1, max(len(lines) - _SIGNATURE_LINES - 2, 0), -1):
         text = lines[index].text
         if _SIGN_OFF.fullmatch(text) and (lines[index + 1 :] or text.endswith(",")):
             return index
-        if len(text) > _SIGNATURE_CHARS or _SENTENCE.search(text):
+        if text.strip("-–— *").casefold() in names:
+            start = index
+        elif len(text) > _SIGNATURE_CHARS or _SENTENCE.search(text):
             break
-    return len(lines)
+    return start
 
 
 def _merged(text: str, spans: list[Span]) -> tuple[Span, ...]:
