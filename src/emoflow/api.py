@@ -90,9 +90,9 @@ def to_record(conversation: Conversation) -> dict[str, Any]:
     return record.to_record(conversation)
 
 
-def to_rows(analyses: Result | Iterable[Result]) -> list[dict[str, Any]]:
-    """One dict for each triplet, all with the same keys: ready for `pandas.DataFrame`."""
-    return rows.to_rows(as_results(analyses))
+def to_rows(analyses: Result | Iterable[Result], per: str = "triplet") -> list[dict[str, Any]]:
+    """One dict for each "triplet", "turn" or "conversation", ready for `pandas.DataFrame`."""
+    return rows.to_rows(as_results(analyses), per)
 
 
 def to_html(analyses: Result | Iterable[Result]) -> str:

@@ -53,7 +53,7 @@ SCHEMA_1 = {
 }
 DERIVED = {
     "triage": {
-        "score": 0.3,
+        "score": 0.2,
         "first_id": 2,
         "peak_id": 2,
         "ending": "upset",

@@ -5,7 +5,7 @@ import pytest
 
 from emoflow import Analysis, Triplet, Utterance
 from emoflow.core import schema
-from emoflow.report.rows import COLUMNS
+from emoflow.report.rows import TABLES
 from emoflow.web.service import schema as http
 from tests.paths import ROOT
 
@@ -46,7 +46,7 @@ def test_the_sheets_keep_their_released_columns_in_order():
         " cause_speaker cause_role cause_text cause_sent_at cause_start_s cause_end_s span_start"
         " span_end model"
     ).split()
-    assert [column for column in COLUMNS if column in released] == released
+    assert [column for column in TABLES["triplets"].columns if column in released] == released
 
 
 def test_the_service_promises_the_keys_that_it_always_writes():

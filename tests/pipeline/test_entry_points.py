@@ -6,7 +6,7 @@ import pytest
 
 import emoflow
 from emoflow.pipeline.options import READING_OPTIONS
-from emoflow.pipeline.writers import WRITERS
+from emoflow.pipeline.writers import ROWS, WRITERS
 from tests.paths import PARCEL, ROOT
 from tests.serving import serving
 
@@ -77,6 +77,16 @@ def test_the_service_writes_what_the_command_writes(format, service, cli, tmp_pa
     reply = service.post(data=PARCEL.read_bytes(), params=query)
     assert reply.content == (tmp_path / "out").read_bytes()
     assert reply.headers["content-type"].startswith(WRITERS[format].media_type)
+
+
+@pytest.mark.parametrize("rows", ROWS)
+def test_the_service_writes_the_same_rows(rows, service, cli, tmp_path):
+    assert cli("analyze", PARCEL, "--rows", rows, "-o", tmp_path / "out.csv").status == 0
+    query = {"format": "csv", "rows": rows, "name": PARCEL.as_posix()}
+    reply = service.post(data=PARCEL.read_bytes(), params=query)
+    assert reply.content == (tmp_path / "out.csv").read_bytes()
+    (warning,) = service.post(data="Kim: Hi.", params={"rows": rows}).json()["warnings"]
+    assert "it needs format=csv" in warning
 
 
 def test_the_service_warns_of_a_parameter_that_it_does_not_know(service):

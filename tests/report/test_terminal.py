@@ -6,6 +6,7 @@ from hypothesis import given
 from emoflow import from_record, read
 from emoflow.report import terminal
 from tests import strategies
+from tests.chats import chat, turn
 from tests.paths import LABELLED
 
 
@@ -21,6 +22,12 @@ def example(id):
 
 def test_the_view():
     assert view(example("launch")).splitlines()[1:] == [
+        "Ends upset · began at turn 3, worst at turn 3 · score 0.20",
+        "Reason: “The backups are untested” (3)",
+        "",
+        "Moments",
+        "  1  turns 1–3: “The launch has moved to tomorrow” (1)",
+        "     → surprise in Tom (2), fear in Raj (3)",
         "",
         "Who felt what, and why",
         "  1  Ines: The launch has moved to tomorrow.",
@@ -40,6 +47,18 @@ def test_the_view():
         "  1  Ines: “The launch has moved to tomorrow” → surprise in Tom (2), fear in Raj (3)",
         "  3  Raj: “The backups are untested” → fear in Raj (3)",
     ]
+
+
+def test_a_calm_conversation_says_so():
+    assert "\nCalm: nobody is upset · score 0.00\n\nWho felt" in view(chat(turn("Bo", "Hello")))
+    assert "Calm: no customer is upset" in view(chat(turn("Kim", "Hi"), turn("Lee", "No", "anger")))
+
+
+def test_the_finer_feeling_is_shown_unless_the_emotion_was_corrected():
+    again = turn("Kim", "Again?", "frustration", 1)
+    shown = view(chat(again, again, again | {"emotion": "fear"}))
+    assert "→ frustration in Kim (1, 2), fear in Kim (3)" in shown
+    assert "frustration ← “Again?” (1)" in shown
 
 
 def test_shifts_are_given_by_speaker():

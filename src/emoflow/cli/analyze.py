@@ -3,25 +3,19 @@
 import argparse
 from pathlib import Path
 
-from emoflow.cli import inputs, model
-from emoflow.cli.arguments import add_media, add_output, count, input_paths
+from emoflow.cli import inputs, model, output
+from emoflow.cli.arguments import add_media, count, input_paths
 from emoflow.extras import require
 from emoflow.models import families
 from emoflow.pipeline.analysis import SHARDS, AnalysisJob, run_analysis
-from emoflow.pipeline.destinations import check_not_an_input, format_by_ending, is_file
+from emoflow.pipeline.destinations import check_not_an_input, is_file
 from emoflow.pipeline.errors import UsageError
 from emoflow.pipeline.shards import check_shard_folder
-from emoflow.pipeline.writers import WRITERS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     inputs.configure(parser)
-    add_output(parser)
-    parser.add_argument(
-        "--format",
-        choices=WRITERS,
-        help="default: by the ending of -o (.json is semeval), else text",
-    )
+    output.configure(parser, "default: by the ending of -o (.json is semeval), else text")
     model.configure(parser)
     either = parser.add_mutually_exclusive_group()
     add_media(either, "for the report to play")
@@ -52,6 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
         model_options=model.load_options(arguments),
         output=arguments.output,
         format=format,
+        rows=arguments.rows,
         media=arguments.media,
         with_audio=not arguments.no_audio,
         resume=arguments.resume,
@@ -63,7 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _choose_format(arguments: argparse.Namespace) -> str:
     path: Path | None = arguments.output
-    format: str | None = arguments.format or format_by_ending(path, WRITERS)
+    format = output.chosen_format(arguments, json_means="semeval")
     is_folder = path and (path.is_dir() or (is_file(path) and not path.suffix))
     if arguments.ray and is_folder and format in (None, "jsonl"):
         return SHARDS

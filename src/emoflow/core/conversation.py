@@ -3,7 +3,8 @@
 import hashlib
 import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -144,26 +145,43 @@ class Analysis(Conversation):
 
     def __post_init__(self) -> None:
         Conversation.__post_init__(self)
-        object.__setattr__(self, "triplets", tuple(map(self._checked_triplet, self.triplets)))
+        for triplet in self.triplets:
+            self._check_triplet(triplet)
+        object.__setattr__(self, "triplets", tuple(self._with_span_texts()))
 
-    def _checked_triplet(self, triplet: Triplet) -> Triplet:
-        """Check the triplet against the utterances, and fill in its `span_text`."""
+    def _check_triplet(self, triplet: Triplet) -> None:
         self.utterance(triplet.emotion_id)
         text = "" if triplet.cause_id is None else self.utterance(triplet.cause_id).text
         if triplet.span is None:
-            return triplet
+            return
         span = Span(*triplet.span)
         if not 0 <= span.start < span.end <= len(text):
             raise InputError(
                 f"span {list(span)} is not within the {len(text)} characters of its cause;"
                 " give [start, end] with start < end"
             )
-        if triplet.span_text not in (None, span.of(text)):
+        if triplet.span_text is not None and triplet.span_text != span.of(text):
             raise InputError(
                 f"span {list(span)} of utterance {triplet.cause_id} does not match its span_text;"
                 " correct one of them, or remove one"
             )
-        return replace(triplet, span=span, span_text=span.of(text))
+
+    def _with_span_texts(self) -> Iterator[Triplet]:
+        """Fill in each `span_text`, but copy only a limited number of long spans from one turn.
+
+        Otherwise memory would grow with the length of a turn times the number of its triplets.
+        """
+        long_spans: Counter[int] = Counter()
+        for triplet in self.triplets:
+            if triplet.span is None or triplet.cause_id is None:
+                yield triplet
+                continue
+            span, words = Span(*triplet.span), triplet.span_text
+            is_long = span.end - span.start > limits.LONG_TEXT_CHARS
+            long_spans[triplet.cause_id] += is_long
+            if not is_long or long_spans[triplet.cause_id] <= limits.LONG_TEXT_COPIES:
+                words = span.of(self.utterance(triplet.cause_id).text)
+            yield replace(triplet, span=span, span_text=words)
 
     @property
     def emotions(self) -> tuple[str, ...]:

@@ -38,6 +38,11 @@ _SPELLINGS = {label: label for label in LABELS} | {
 }
 
 
+def matching_feeling(feeling: str | None, emotion: str) -> str | None:
+    """The feeling, unless it belongs to another emotion, as it can after a label is corrected."""
+    return feeling if FEELINGS.get(feeling or "") == emotion else None
+
+
 def find_label(name: str) -> str | None:
     """The label for `name`, in any known spelling. None if there is none."""
     return _SPELLINGS.get(name.strip().lower())

@@ -1,5 +1,6 @@
 """Typed access to parsed JSON, with errors that name the key and what it should hold."""
 
+import json
 import math
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -48,6 +49,19 @@ def optional_name(fields: Mapping[str, Any], key: str) -> str | None:
     value = fields.get(key)
     name = str(value) if type(value) is int else optional(fields, key, str)
     return name if name and name.strip() else None
+
+
+def without_nan(value: Any) -> Any:
+    """`value` with None in place of every NaN and infinity, which JSON and sheets cannot hold."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, dict | list | tuple):
+        try:
+            json.dumps(value, allow_nan=False, skipkeys=True, default=str)
+        except ValueError:
+            text = json.dumps(value, skipkeys=True, default=str)
+            return json.loads(text, parse_constant=lambda _: None)
+    return value
 
 
 def other_keys(fields: Mapping[str, Any], *known: str) -> dict[str, Any]:

@@ -8,6 +8,12 @@ ARCHIVE_FILES = 200_000
 UTTERANCES = 100_000
 UTTERANCE_CHARS = 500_000
 CONVERSATION_CHARS = 10_000_000
+SEARCHED_CHARS = 100_000_000
+"""In one conversation, to find the causes that are given as words and not as a range."""
+
+LONG_TEXT_CHARS = 1_000
+LONG_TEXT_COPIES = 20
+"""How often an output repeats a long text in full, when many triplets or rows quote it."""
 
 
 def check_limit(count: int, limit: int, unit: str) -> None:

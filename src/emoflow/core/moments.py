@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from emoflow.core.emotions import NEGATIVE, NEUTRAL
+from emoflow.core.recovery import shows_recovery
 from emoflow.core.spans import Span
-from emoflow.core.triage import diminishing_sum, main_cause, upset_of
+from emoflow.core.triage import main_cause, upset_of
 
 if TYPE_CHECKING:
     from emoflow.core.conversation import Analysis, Utterance
@@ -21,6 +22,7 @@ _MAX_LENGTH_TURNS = 20
 # Upset has a weight of 1. Other feelings weigh less, so that a round of jokes ranks below a clash.
 _WEIGHT_BY_FEELING = {"relief": 0.5, "gratitude": 0.4, "confusion": 0.4, "surprise": 0.3}
 _JOY_WEIGHT = 0.2
+_DECAY = 0.7
 _MANNERS = re.compile(
     r"\b(?:hi|hello|hey|morning|afternoon|evening|welcome|bye|goodbye|thanks?|cheers|ok|okay"
     r"|see you|meet you|(?:nice|good|great) (?:day|weekend))\b",
@@ -51,11 +53,11 @@ def find_moments(analysis: Analysis) -> tuple[Moment, ...]:
         for turn, emotion in zip(analysis.utterances, emotions, strict=True)
         if emotion != NEUTRAL and not _is_manners(turn, emotion)
     }
-    upset_runs = list(_runs([id for id in weight_by_id if emotions[id - 1] in NEGATIVE], set()))
+    upset_runs = list(_runs(_upset_and_shocked(analysis), set()))
     in_upset_run = {id for run in upset_runs for id in range(run[0], run[-1] + 1)}
     other_runs = _runs([id for id in weight_by_id if id not in in_upset_run], in_upset_run)
     runs = sorted([*upset_runs, *other_runs])
-    runs.sort(key=lambda run: -diminishing_sum(weight_by_id[id] for id in run))
+    runs.sort(key=lambda run: -_total_weight(weight_by_id[id] for id in run))
     runs = runs[:MAX_MOMENTS]
 
     moments = []
@@ -65,11 +67,25 @@ def find_moments(analysis: Analysis) -> tuple[Moment, ...]:
     return tuple(moments)
 
 
+def _upset_and_shocked(analysis: Analysis) -> list[int]:
+    """The upset turns, and the turns that show surprise at something that upset someone."""
+    ids = {id for id, emotion in enumerate(analysis.emotions, 1) if emotion in NEGATIVE}
+    causes = {t.cause_id for t in analysis.triplets if t.emotion_id in ids} - {None}
+    surprised = {id for id, emotion in enumerate(analysis.emotions, 1) if emotion == "surprise"}
+    reacting = {t.emotion_id for t in analysis.triplets if t.cause_id in causes}
+    return sorted(ids | (surprised & reacting))
+
+
 def _weight(turn: Utterance, emotion: str) -> float:
     if emotion in NEGATIVE:
         return upset_of(turn, emotion)
     score = turn.scores[emotion] if turn.scores else 1.0
     return score * _WEIGHT_BY_FEELING.get(turn.feeling or emotion, _JOY_WEIGHT)
+
+
+def _total_weight(weights: Iterable[float]) -> float:
+    """Each further turn adds less, so that many mild turns do not outweigh a few strong ones."""
+    return sum(weight * _DECAY**rank for rank, weight in enumerate(sorted(weights, reverse=True)))
 
 
 def _is_manners(turn: Utterance, emotion: str) -> bool:
@@ -79,6 +95,7 @@ def _is_manners(turn: Utterance, emotion: str) -> bool:
         and turn.feeling not in _WEIGHT_BY_FEELING
         and len(turn.text.split()) <= _MAX_MANNERS_WORDS
         and _MANNERS.search(turn.text) is not None
+        and not shows_recovery(turn, emotion)
     )
 
 

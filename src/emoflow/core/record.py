@@ -1,12 +1,12 @@
 """The record: a conversation or an analysis as one JSON object. `core.schema` lists its fields."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from emoflow.core import schema
+from emoflow.core import limits, schema
 from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance, content_id
 from emoflow.core.errors import InputError, error_context
-from emoflow.core.fields import expect, other_keys, required
+from emoflow.core.fields import expect, other_keys, required, without_nan
 from emoflow.core.spans import Span, locate
 
 
@@ -23,7 +23,8 @@ def to_record(conversation: Conversation) -> dict[str, Any]:
     for field in schema.RECORD:
         if field.derive:
             computed[field.name] = field.derive(analysis) if analysis else None
-    return _write_fields(conversation, schema.RECORD, computed)
+    record: dict[str, Any] = without_nan(_write_fields(conversation, schema.RECORD, computed))
+    return record
 
 
 def from_record(record: Mapping[str, Any]) -> Conversation:
@@ -47,11 +48,7 @@ def from_record(record: Mapping[str, Any]) -> Conversation:
 
     if conversation.error is not None:
         raise InputError('the record has both "error" and "triplets"; remove one')
-    triplets = []
-    for position, given in enumerate(triplet_objects, 1):
-        with error_context(f"triplet {position}"):
-            triplets.append(_read_triplet(expect(given, dict, "it"), conversation))
-    return Analysis(**values, triplets=tuple(triplets))
+    return Analysis(**values, triplets=tuple(_read_triplets(triplet_objects, conversation)))
 
 
 def quoted_span(cause: Utterance, quote: str) -> Span:
@@ -96,11 +93,20 @@ def _read_fields(given: Mapping[str, Any], fields: Sequence[schema.Field]) -> di
     return values
 
 
-def _read_triplet(given: Mapping[str, Any], conversation: Conversation) -> Triplet:
-    if "cause_id" not in given:
-        raise InputError('"cause_id" is missing; give an id, or null for a cause outside the text')
-    values = _read_fields(given, schema.TRIPLET)
-    cause_id = values.setdefault("cause_id", None)
-    if "span" not in values and values.get("span_text") and cause_id is not None:
-        values["span"] = quoted_span(conversation.utterance(cause_id), values.pop("span_text"))
-    return Triplet(**values)
+def _read_triplets(objects: list[Any], conversation: Conversation) -> Iterator[Triplet]:
+    searched_chars = 0
+    for position, given in enumerate(objects, 1):
+        with error_context(f"triplet {position}"):
+            if "cause_id" not in expect(given, dict, "it"):
+                raise InputError(
+                    '"cause_id" is missing; give an id, or null for a cause outside the text'
+                )
+            values = _read_fields(given, schema.TRIPLET)
+            cause_id = values.setdefault("cause_id", None)
+            if "span" not in values and values.get("span_text") and cause_id is not None:
+                cause = conversation.utterance(cause_id)
+                searched_chars += len(cause.text)
+                if searched_chars > limits.SEARCHED_CHARS:
+                    raise InputError('too many triplets quote long turns; give each its "span"')
+                values["span"] = quoted_span(cause, values.pop("span_text"))
+            yield Triplet(**values)

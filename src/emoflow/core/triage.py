@@ -18,7 +18,8 @@ Ending = Literal["upset", "unclear", "recovered", "calm"]
 ENDINGS: tuple[Ending, ...] = ("upset", "unclear", "recovered", "calm")
 """The worst comes first."""
 
-_FIRST_SHARE = 0.3
+# The second most upset turn weighs most: upset that comes back says more than one outburst.
+_RANK_WEIGHTS = (0.2, 0.4, 0.2, 0.1, 0.1)
 _SCORE_DIGITS = 4
 
 
@@ -48,7 +49,7 @@ def build_triage(analysis: Analysis) -> Triage:
     upset_by_id = {turn.id: upset_of(turn, emotions[turn.id - 1]) for turn in turns}
     upset_ids = [id for id in upset_by_id if emotions[id - 1] in NEGATIVE]
     return Triage(
-        score=round(diminishing_sum(upset_by_id.values()), _SCORE_DIGITS),
+        score=_score(upset_by_id.values()),
         first_id=min(upset_ids, default=None),
         # On a tie the later turn wins: without scores, repeated upset is the best sign of a peak.
         peak_id=max(upset_ids, key=lambda id: (upset_by_id[id], id), default=None),
@@ -74,17 +75,11 @@ def upset_of(turn: Utterance, emotion: str) -> float:
     return turn.upset if turn.scores else float(emotion in NEGATIVE)
 
 
-def diminishing_sum(values: Iterable[float]) -> float:
-    """Combine values from 0 to 1 into one such value, in which the largest count most.
-
-    The largest value decides a fixed share of the result, the next one the same share of the
-    rest, and so on. So repeated upset raises the result, but many calm turns do not.
-    """
-    total, rest = 0.0, 1.0
-    for value in sorted(values, reverse=True):
-        total += rest * _FIRST_SHARE * value
-        rest *= 1 - _FIRST_SHARE
-    return total
+def _score(upsets: Iterable[float]) -> float:
+    """A weighted mean of the most upset turns, so many calm turns do not add up to a high score."""
+    highest = sorted(upsets, reverse=True)
+    total = sum(weight * upset for weight, upset in zip(_RANK_WEIGHTS, highest, strict=False))
+    return round(total, _SCORE_DIGITS)
 
 
 def ending(analysis: Analysis, turns: Iterable[Utterance]) -> Ending:

@@ -29,7 +29,7 @@ from emoflow.pipeline.errors import AlreadyReportedError, FaultLog
 from emoflow.pipeline.inputs import Inputs
 from emoflow.pipeline.media import media_finder
 from emoflow.pipeline.reviews import find_reviewed
-from emoflow.pipeline.writers import WRITERS, Write
+from emoflow.pipeline.writers import Write, find_writer
 from emoflow.report import page
 from emoflow.scratch import DiskList
 from emoflow.storage import file_lock
@@ -49,6 +49,7 @@ class AnalysisJob:
     """The arguments of `families.load`, by name."""
     output: Path | None
     format: str
+    rows: str | None = None
     media: Path | None = None
     with_audio: bool = True
     resume: bool = False
@@ -181,7 +182,7 @@ def _choose_writer(
     job: AnalysisJob, conversations: Sequence[Conversation], recordings: Mapping[str | None, Path]
 ) -> Write:
     if job.format != "html" or not job.with_audio or not (job.media or recordings):
-        return WRITERS["jsonl" if job.format == SHARDS else job.format].write
+        return find_writer("jsonl" if job.format == SHARDS else job.format, job.rows)
     find_media = media_finder(job.media, conversations, recordings)
 
     from emoflow.media.playback import sounds

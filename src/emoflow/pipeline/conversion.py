@@ -10,14 +10,14 @@ from emoflow.core.failure import as_result
 from emoflow.formats import records
 from emoflow.pipeline.destinations import check_fits_stream, open_output
 from emoflow.pipeline.inputs import Inputs
-from emoflow.pipeline.writers import WRITERS
+from emoflow.pipeline.writers import find_writer
 from emoflow.scratch import DiskList
 
 log = logging.getLogger(__name__)
 
 
 def run_conversion(
-    inputs: Inputs, output: Path | None, format: str, *, only_reviewed: bool
+    inputs: Inputs, output: Path | None, format: str, *, rows: str | None, only_reviewed: bool
 ) -> None:
     """Records can hold any conversation. The other formats show labels, so they need some."""
     with open_output(output) as out:
@@ -30,7 +30,7 @@ def run_conversion(
         if format == "jsonl":
             records.write(conversations, out)
         else:
-            WRITERS[format].write(map(as_result, conversations), out)
+            find_writer(format, rows)(map(as_result, conversations), out)
     if output and format != "jsonl":
         log.info("wrote %s as %s", output, format)
 

@@ -12,6 +12,7 @@ from typing import Any, TextIO
 
 from emoflow.core.conversation import Analysis, Conversation, Utterance
 from emoflow.core.failure import Failure, Result
+from emoflow.core.fields import without_nan
 from emoflow.core.trace import Trace
 
 ASSETS = Path(__file__).with_name("assets")
@@ -61,7 +62,7 @@ def hashes() -> dict[str, str]:
 
 def _inert(data: object) -> str:
     # Users' text reaches the page only as JSON with no "<" in it, and the script sets it as text.
-    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    return json.dumps(without_nan(data), separators=(",", ":")).replace("<", "\\u003c")
 
 
 def write(
@@ -136,7 +137,8 @@ def view(analysis: Result) -> dict[str, Any]:
 
 
 def _cues(utterance: Utterance) -> dict[str, Any]:
-    cues = {kind: str(cue) for kind in ("audio", "video") if (cue := utterance.cues.get(kind))}
+    given = {kind: without_nan(utterance.cues.get(kind)) for kind in ("audio", "video")}
+    cues = {kind: str(cue) for kind, cue in given.items() if cue}
     return {"cues": cues} if cues else {}
 
 

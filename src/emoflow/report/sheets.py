@@ -1,4 +1,4 @@
-"""CSV and xlsx, with a row for each triplet. No cell is ever a formula."""
+"""CSV with one table, and xlsx with all three. No cell is ever a formula."""
 
 import csv
 import io
@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 from emoflow.core.errors import InputError
 from emoflow.core.failure import Result
-from emoflow.report.rows import header, triplet_rows
+from emoflow.report.rows import DEFAULT_TABLE, TABLES, Row
 from emoflow.scratch import DiskList
 
 log = logging.getLogger(__name__)
@@ -20,16 +20,18 @@ _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _CELL_CHARS, _SHEET_ROWS, _SHEET_COLUMNS = 32_767, 1_048_576, 16_384
 # Excel keeps fifteen digits, which is fewer than many ids have.
 _LARGEST_NUMBER = 10**15
-_WIDE = ("cause_words", "emotion_text", "cause_text")
+_WIDE_COLUMNS = ("cause_words", "emotion_text", "cause_text", "text", "reason", "peak_text")
 
 
-def write_csv(analyses: Iterable[Result], out: TextIO) -> None:
+def write_csv(results: Iterable[Result], out: TextIO, rows: str = DEFAULT_TABLE) -> None:
+    table = TABLES[rows]
     # The header depends on every row, so the rows wait on disk until it is known.
-    write_table(_table(DiskList(_rows(analyses))), out)
+    stored = DiskList(row for result in results for row in table.rows(result))
+    write_table(_with_header(table.header(stored), stored), out)
 
 
 def write_table(rows: Iterable[Iterable[Any]], out: TextIO) -> None:
-    """As CSV. Text that a spreadsheet would take for a formula gets an apostrophe before it."""
+    """Write CSV. Text that a spreadsheet would read as a formula gets an apostrophe before it."""
     if out.seekable():
         # Without this mark Excel reads a file in the system's code page.
         out.write("\ufeff")
@@ -39,45 +41,59 @@ def write_table(rows: Iterable[Iterable[Any]], out: TextIO) -> None:
     )
 
 
-def write_xlsx(analyses: Iterable[Result], out: TextIO) -> None:
+def write_xlsx(results: Iterable[Result], out: TextIO, rows: str = DEFAULT_TABLE) -> None:
+    """`rows` names the first sheet. Any other sheet is left out if it is too large for Excel."""
     import xlsxwriter
 
-    rows = [list(map(_cell, row)) for row in _table(list(_rows(analyses)))]
-    if len(rows) > _SHEET_ROWS or len(rows[0]) > _SHEET_COLUMNS:
-        raise InputError(f"{len(rows):,} rows of {len(rows[0]):,} do not fit a sheet; write CSV")
-    content, cut = io.BytesIO(), 0
+    rows_by_sheet: dict[str, DiskList[Row]] = {name: DiskList() for name in (rows, *TABLES)}
+    for result in results:
+        for name, stored in rows_by_sheet.items():
+            for row in TABLES[name].rows(result):
+                stored.append(row)
+    content, cut_cells = io.BytesIO(), 0
     # In memory, so that no conversation is left in a temporary folder.
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        sheet = book.add_worksheet("triplets")
-        sheet.set_row(0, None, book.add_format({"bold": True}))
-        sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, len(rows) - 1, len(rows[0]) - 1)
-        for column, name in enumerate(rows[0]):
-            sheet.set_column(column, column, 50 if name in _WIDE else len(name) + 4)
-        for number, row in enumerate(rows):
-            for column, cell in enumerate(row):
-                if isinstance(cell, str):
-                    fitted = _fitted(cell)
-                    cut += fitted != cell
-                    sheet.write_string(number, column, fitted)
-                else:
-                    sheet.write(number, column, cell)
-    if cut:
-        log.warning("cells cut to Excel's %d characters (CSV keeps all): %d", _CELL_CHARS, cut)
+        for name, stored in rows_by_sheet.items():
+            header = TABLES[name].header(stored)
+            if len(stored) < _SHEET_ROWS and len(header) <= _SHEET_COLUMNS:
+                cut_cells += _add_sheet(book, name, header, stored)
+                continue
+            size = f"{len(stored):,} rows and {len(header):,} columns"
+            if name == rows:
+                raise InputError(f"the {name} need {size}, too many for a sheet; write CSV")
+            log.warning("the sheet of %s is left out: %s are too many; write CSV", name, size)
+    if cut_cells:
+        log.warning(
+            "cells cut to Excel's %d characters (CSV keeps all): %d", _CELL_CHARS, cut_cells
+        )
     out.buffer.write(content.getvalue())
 
 
-def _rows(analyses: Iterable[Result]) -> Iterator[dict[str, Any]]:
-    for analysis in analyses:
-        yield from triplet_rows(analysis)
+def _add_sheet(book: Any, name: str, header: list[str], rows: Sequence[Row]) -> int:
+    """Returns the number of cells that had to be cut."""
+    sheet = book.add_worksheet(name)
+    sheet.set_row(0, None, book.add_format({"bold": True}))
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(rows), len(header) - 1)
+    for column, title in enumerate(header):
+        sheet.set_column(column, column, 50 if title in _WIDE_COLUMNS else len(title) + 4)
+    cut_cells = 0
+    for number, row in enumerate(_with_header(header, rows)):
+        for column, cell in enumerate(map(_cell, row)):
+            if isinstance(cell, str):
+                fitted = _cut_to_fit(cell)
+                cut_cells += fitted != cell
+                sheet.write_string(number, column, fitted)
+            elif cell is not None:
+                sheet.write(number, column, cell)
+    return cut_cells
 
 
-def _table(rows: Sequence[dict[str, Any]]) -> Iterator[list[Any]]:
+def _with_header(header: list[str], rows: Iterable[Row]) -> Iterator[list[Any]]:
     """The header, then each row's values in the header's order."""
-    names = header(rows)
-    yield names
+    yield header
     for row in rows:
-        yield [row.get(name) for name in names]
+        yield [row.get(name) for name in header]
 
 
 def _cell(value: Any) -> Any:
@@ -88,7 +104,7 @@ def _cell(value: Any) -> Any:
     return _CONTROL.sub("\ufffd", value) if isinstance(value, str) else value
 
 
-def _fitted(text: str) -> str:
+def _cut_to_fit(text: str) -> str:
     """Excel counts UTF-16 units, of which an emoji takes two."""
     units = text.encode("utf-16-le")
     if len(units) <= 2 * _CELL_CHARS:

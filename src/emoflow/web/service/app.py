@@ -25,7 +25,7 @@ from emoflow.core.record import to_record
 from emoflow.pipeline.errors import TooLargeError
 from emoflow.pipeline.inputs import Upload, read_source
 from emoflow.pipeline.options import parse_reading_options
-from emoflow.pipeline.writers import WRITERS, to_bytes
+from emoflow.pipeline.writers import FORMATS_WITH_ROWS, WRITERS, to_bytes
 from emoflow.report import page
 from emoflow.warnings_capture import capture_warnings
 from emoflow.web.service import access, body, schema
@@ -72,8 +72,10 @@ class Service:
             warnings += (_unknown_parameter(key, query) for key in unknown)
             conversations = list(read_source(upload, parse_reading_options(query)))
             results = list(self.model.analyze(conversations))
-            format = query["format"]
-            content = None if format == "json" else to_bytes(results, format)
+            format, rows = query["format"], query["rows"]
+            if rows and format not in FORMATS_WITH_ROWS:
+                warnings.append("`rows` was ignored; it needs format=csv or format=xlsx")
+            content = None if format == "json" else to_bytes(results, format, rows)
         self.metrics.count(results)
         if content is None:
             return _json({"records": list(map(to_record, results)), "warnings": warnings})

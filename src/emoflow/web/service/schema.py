@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, create_model
 
 from emoflow.core import schema
 from emoflow.pipeline.options import READING_OPTIONS, Option
-from emoflow.pipeline.writers import WRITERS
+from emoflow.pipeline.writers import ROWS, ROWS_DESCRIPTION, WRITERS
 
 DEFAULT_NAME = "request"
 
@@ -18,6 +18,7 @@ class _OutputQuery(BaseModel):
     format: Literal["json", *WRITERS] = Field(  # type: ignore[valid-type]
         "json", description="json has the records and warnings; the others are those of `analyze`"
     )
+    rows: Literal[*ROWS] | None = Field(None, description=ROWS_DESCRIPTION)  # type: ignore[valid-type]
     name: str = Field(
         DEFAULT_NAME, min_length=1, max_length=200, description="the `source`; it is never opened"
     )
