@@ -90,6 +90,10 @@ def test_a_record_may_spread_over_lines_and_the_first_may_be_damaged(saved):
 
 
 def test_a_date_that_is_none_does_not_settle_the_order(saved):
-    rows = [("A", "Ana", "1/2/26", "Hi"), ("B", "Ben", "45/45/26", "Hi")]
+    rows = [
+        ("A", "Ana", "1/2/26", "Hi"),
+        ("A", "Ben", "2/1/26", "Hi"),
+        ("B", "Cy", "45/45/26", "Hi"),
+    ]
     with pytest.raises(emoflow.InputError, match="pass --date-order dmy"):
         list(reading.read(saved(written("csv", rows)), ReadOptions(on_fault=print)))

@@ -36,3 +36,14 @@ def test_joining_loses_no_word(shared):
     path = shared / "samples" / "asr" / "aws_transcribe_speakers.json"
     whole = json.loads(path.read_text())["results"]["transcripts"][0]["transcript"]
     assert " ".join(utterance.text for utterance in next(emoflow.read(path)).utterances) == whole
+
+
+def test_every_file_that_was_once_misread_gives_its_right_reading(shared):
+    folder = shared / "samples" / "faults"
+    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    assert len(expected) >= 20
+    for name, reading in expected.items():
+        found = list(emoflow.read(folder / name))
+        assert len(found) == reading["conversations"], name
+        said = [[u.speaker, u.text] for conversation in found for u in conversation.utterances]
+        assert said == reading["utterances"], name

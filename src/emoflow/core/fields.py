@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -28,7 +29,8 @@ def expect(value: Any, kind: type[T], name: str) -> T:
     if not has_type or isinstance(value, bool):
         found = _TYPE_NAMES.get(type(value), type(value).__name__)
         raise InputError(f"{name} is {found}; make it {_TYPE_NAMES[kind]}")
-    if isinstance(value, float) and not math.isfinite(value):
+    # A whole number can be too large for a float, and NaN fails every comparison.
+    if kind is float and not abs(value) <= sys.float_info.max:
         raise InputError(f"{name} is {short_repr(value)}; make it a finite number")
     checked: T = value
     return checked

@@ -31,9 +31,11 @@ def opening(kind: str) -> Iterator[None]:
 
 def check_size(members: Iterable[zipfile.ZipInfo], limit: int) -> None:
     """Check the declared sizes. They can be trusted: zipfile never returns more than that."""
+    members = list(members)
     sizes = [member.file_size for member in members]
     limits.check_limit(len(sizes), limits.ARCHIVE_FILES, "files in an archive")
     limits.check_limit(sum(sizes), limit, "bytes when unpacked")
+    limits.check_unpacking(sum(sizes), sum(member.compress_size for member in members))
 
 
 def has_part(data: bytes, part: str) -> bool:

@@ -6,7 +6,7 @@ import logging
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -16,8 +16,10 @@ from typing import Any, TypeVar
 import charset_normalizer
 import msgspec
 
+from emoflow.core import limits
 from emoflow.core.errors import InputError, error_context, short_list
 from emoflow.formats import archives
+from emoflow.formats.garbled import repair_strings
 from emoflow.formats.options import ReadOptions
 from emoflow.formats.times import parse_time
 
@@ -31,8 +33,11 @@ FAULTY_RECORDS = "faulty records"
 # short chats, even some that are valid UTF-8.
 _ENCODINGS = ("utf_8", "utf_32", "utf_16", "cp1252")
 _WINDOWS_TEXT = "Windows-1252 text"
+_REPAIRED = "garbled characters repaired"
 _MAX_CHAOS = 0.2
 _LINE_END = re.compile(r"\r\n?")
+# splitlines() would also split at characters such as U+2028, which a message can contain.
+_LINE = re.compile(r"(.*)\n?")
 _NOT_BLANK = re.compile(r"\S")
 _JSON_START = re.compile(r"""\s*+(\[\s*+)?(\{\s*+(["'}]|$)|\]\s*$)""")
 
@@ -142,8 +147,21 @@ class Document:
                 self.leave_out("tables")
             return "\n\n".join(paragraph.text for paragraph in document.paragraphs)
 
+    def repair(self, value: T) -> T:
+        """A string or a JSON value, with garbled characters repaired."""
+        repaired: T = repair_strings(value)
+        if repaired != value and _REPAIRED not in self.findings:
+            self.findings.append(_REPAIRED)
+        return repaired
+
+    def all_lines(self) -> Iterator[str]:
+        """Every line, repaired, without its line ending."""
+        for number, line in enumerate(_LINE.finditer(self.text), 1):
+            limits.check_limit(number, limits.TEXT_LINES, "lines")
+            yield self.repair(line[1])
+
     def lines(self) -> Iterator[tuple[int, str]]:
-        return numbered_lines(self.text)
+        return numbered_lines(self.all_lines())
 
     @property
     def is_json(self) -> bool:
@@ -152,8 +170,8 @@ class Document:
     @cached_property
     def json_values(self) -> list[tuple[int, Any]]:
         """Each top-level JSON value, with the number of the line on which it starts."""
-        # Python writes NaN for a missing number, but JSON has only null.
-        decoder = json.JSONDecoder(parse_constant=lambda _: None)
+        # Python writes NaN for a missing number, but JSON has only null. 1e999 would be infinite.
+        decoder = json.JSONDecoder(parse_constant=_finite_or_none, parse_float=_finite_or_none)
         found = []
         line, start, end = self.first_line, 0, 0
         while next_value := _NOT_BLANK.search(self.text, end):
@@ -161,6 +179,7 @@ class Document:
             start = next_value.start()
             try:
                 value, end = decoder.raw_decode(self.text, start)
+                _check_depth(value)
             except json.JSONDecodeError as error:
                 where = error.lineno + self.first_line - 1
                 value_start = "" if where == line else f" in the value that starts on line {line}"
@@ -186,10 +205,10 @@ class Document:
                 yield f"line {line}", value
 
     def json_items_as(self, shape: type[T]) -> Iterator[T]:
-        """Each JSON item, converted to the msgspec type `shape`."""
+        """Each JSON item, repaired and converted to the msgspec type `shape`."""
         for place, value in self.json_items():
             with error_context(place):
-                found = convert_json(value, shape)
+                found = convert_json(self.repair(value), shape)
             yield found
 
     @property
@@ -199,10 +218,23 @@ class Document:
         return first if isinstance(first, dict) else {}
 
 
-def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+def _finite_or_none(number: str) -> float | None:
+    return float(number) if math.isfinite(float(number)) else None
+
+
+def _check_depth(value: Any) -> None:
+    """Raise RecursionError now for a value that would raise it when it is copied or written."""
+    level = [value]
+    for _ in range(limits.JSON_DEPTH):
+        groups = (v.values() if type(v) is dict else v for v in level if type(v) in (dict, list))
+        if not (level := [item for group in groups for item in group]):
+            return
+    raise RecursionError
+
+
+def numbered_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, stripped, with their numbers."""
-    # splitlines() would also split at characters such as U+2028, which a message can contain.
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(lines, 1):
         if stripped := line.strip().lstrip("\ufeff"):
             yield number, stripped
 

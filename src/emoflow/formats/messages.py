@@ -105,6 +105,14 @@ def split_at_silences(
     A part's id is the time of its first message, so the id stays the same in a later, longer
     export.
     """
+    for part in parts_between_silences(messages, gap):
+        start_time = next((message.sent.isoformat() for message in part if message.sent), None)
+        yield from to_conversation(part, "/".join(filter(None, (chat, start_time))), meta)
+
+
+def parts_between_silences(
+    messages: Sequence[Message], gap: timedelta | None
+) -> list[list[Message]]:
     parts: list[list[Message]] = [[]]
     latest = None
     for message in messages:
@@ -114,6 +122,4 @@ def split_at_silences(
                 parts.append([])
             latest = max(latest or now, now)
         parts[-1].append(message)
-    for part in parts:
-        start_time = next((message.sent.isoformat() for message in part if message.sent), None)
-        yield from to_conversation(part, "/".join(filter(None, (chat, start_time))), meta)
+    return parts

@@ -7,7 +7,15 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError, short_repr
 from emoflow.formats import records
 from emoflow.formats.benchmarks import ecf, reccon, semeval
-from emoflow.formats.chats import discord, discord_text, slack, teams_graph, telegram, whatsapp
+from emoflow.formats.chats import (
+    discord,
+    discord_text,
+    messenger,
+    slack,
+    teams_graph,
+    telegram,
+    whatsapp,
+)
 from emoflow.formats.document import Document, NoConversationError, NoFormatError
 from emoflow.formats.helpdesks import intercom, zendesk, zendesk_events
 from emoflow.formats.logs import chatgpt, claude, convokit, openai, sharegpt
@@ -61,6 +69,7 @@ READERS: dict[str, Reader] = {
     "zendesk-events": zendesk_events,
     "chatgpt": chatgpt,
     "claude": claude,
+    "messenger": messenger,
     "openai": openai,
     "sharegpt": sharegpt,
     "convokit": convokit,

@@ -10,6 +10,7 @@ import msgspec
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import error_context
 from emoflow.formats.document import Document, convert_json
+from emoflow.formats.garbled import repair_strings
 
 _MAX_WRAPPERS = 6
 _MAX_FIELD_DEPTH = 14
@@ -43,7 +44,7 @@ def _with_plain_keys(value: object, depth: int) -> Any:
     if depth and isinstance(value, dict):
         fields = ((key, item) for key, item in value.items() if item is not None)
         return {_plain_key(key): _with_plain_keys(item, depth - 1) for key, item in fields}
-    return value
+    return repair_strings(value)
 
 
 def unwrap(document: Document, wrappers: tuple[str, ...] = ()) -> Iterator[tuple[str, Any]]:

@@ -26,6 +26,10 @@ _DAY_NUMBER_RANGE = (32_874, 73_051)
 _MAX_STAMP_CHARS = 64
 
 
+class AmbiguousDatesError(InputError):
+    """Every date of a file is valid both day first and month first."""
+
+
 def with_time_zone(moment: datetime) -> datetime:
     """Assume UTC if the time has no zone, so that it can be compared with any other."""
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
@@ -85,18 +89,15 @@ def date_order(stamps: Iterable[str], given: str | None, *, in_sequence: bool = 
             return forward[0]
         if any(date[2] != "." for date in dates):
             example = next(d[0] for d in dates if int(d[1]) != int(d[3]))
-            raise InputError(
+            raise AmbiguousDatesError(
                 f"the date {example} may be day first or month first, and no other date settles"
                 " it; pass --date-order dmy or --date-order mdy"
             )
     return next(iter(possible))
 
 
-def parse_times(
-    stamps: Sequence[tuple[str, str]], given_order: str | None, *, in_sequence: bool = False
-) -> list[datetime]:
+def parse_times(stamps: Sequence[tuple[str, str]], order: str) -> list[datetime]:
     """Parse each (place, stamp). An invalid stamp raises an InputError that names its place."""
-    order = date_order((stamp for _, stamp in stamps), given_order, in_sequence=in_sequence)
     times = []
     for place, stamp in stamps:
         moment = parse_time(stamp, order)

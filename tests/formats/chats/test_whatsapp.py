@@ -87,7 +87,7 @@ def test_a_chat_splits_at_long_silences(parsed):
 
 
 def test_an_ambiguous_date_names_its_flag(parsed):
-    content = "3/4/26, 9:05 - Ana: hi"
+    content = "3/4/26, 23:55 - Ana: hi\n4/4/26, 0:05 - Ben: hi"
     with pytest.raises(InputError, match=r"3/4/26 may be day first or month first.*--date-order"):
         parsed(content)
     assert [parsed(content, date_order=o)[0].id[:10] for o in ("dmy", "mdy")] == [

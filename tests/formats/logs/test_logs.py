@@ -69,3 +69,32 @@ def test_meld(data):
     assert all(
         u.emotion and u.speaker and u.start_s is not None for c in found for u in c.utterances
     )
+
+
+QUESTION = {"role": "user", "parts": [{"text": "Why?"}]}
+ANSWER = {
+    "role": "model",
+    "parts": [
+        {"text": "Hidden", "thought": True},
+        {"type": "reasoning", "text": "Hidden"},
+        {"type": "reasoning", "content": "Hidden"},
+        {"type": "tool_result", "content": "Hidden"},
+        {"type": "text", "content": "Sorry."},
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        {"messages": [QUESTION, ANSWER]},
+        {"contents": [QUESTION, ANSWER]},
+        {"gen_ai.input.messages": [QUESTION], "gen_ai.output.messages": [ANSWER]},
+        [QUESTION | {"id": "1"}, ANSWER | {"id": "2", "content": ""}],
+        [{"role": "user", "parts": ["Why?"]}, ANSWER],
+        [{"session_id": 1, **message} for message in (QUESTION, ANSWER)],
+    ],
+    ids=range(6),
+)
+def test_messages_as_parts(said, log):
+    assert said(log) == [["user|Why?", "model|Sorry."]]

@@ -81,3 +81,18 @@ def test_a_broken_cue_is_refused_not_dropped(said, content):
 def test_text_outside_a_cue_is_reported(said, caplog):
     assert said(vtt("Hi.\n\nstray") + "\n\nNOTE fine") == [["None|Hi."]]
     assert "paragraphs outside any cue: 1" in caplog.text
+
+
+@pytest.mark.parametrize("form", [vtt, srt])
+@pytest.mark.parametrize(
+    ("cues", "expected"),
+    [
+        (["we lost", "we lost\nthe final", "the final\nagain"], ["None|we lost the final again"]),
+        (["a\nb", "a\nb\nc", "b\nc\nd", "c\nd\nd"], ["None|a b c d d"]),
+        (["we", "we lost", "we lost it\nall", "all night"], ["None|we lost it all night"]),
+        (["<v Ana>We lost", "<v Ana>We lost\nit.", "<v Ben>it."], ["Ana|We lost it.", "Ben|it."]),
+        (["No.", "No.", "No."], ["None|No."] * 3),
+    ],
+)
+def test_rolling_captions_are_read_once(said, form, cues, expected):
+    assert said(form(*cues)) == [expected]

@@ -202,7 +202,7 @@ def test_a_form_is_no_thread(said):
         ('speaker,text\nA,ok\nB,"open\nC,lost', {}, "line 3: a quote is not closed"),
         ("speaker,text\nA,a", {"speaker_column": "who"}, "no column is named 'who'"),
         ("speaker,text,text\nA,a,b", {}, "several columns are named 'text'"),
-        ("date,from,text\n3/4/2026,A,a", {}, "--date-order"),
+        ("date,from,text\n3/4/2026,A,a\n4/3/2026,B,b", {}, "--date-order"),
         ("date,from,text\n14/3/2026,A,a\nsoon,B,b", {}, "line 3: 'soon' is not a date"),
         (
             "date,from,text\n14/3/2026,A,a\n3/14/2026,B,b",

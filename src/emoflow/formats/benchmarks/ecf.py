@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance
 from emoflow.core.emotions import NEUTRAL, parse_label
 from emoflow.core.errors import InputError, error_context, short_repr
-from emoflow.formats.document import Document
+from emoflow.formats.document import Document, numbered_lines
 from emoflow.formats.times import parse_offset_seconds
 
 _HEADER = re.compile(r"(\S+)\s+(\d{1,9})")
@@ -22,7 +22,8 @@ def recognises(document: Document) -> bool:
 
 def read(document: Document) -> Iterator[Conversation]:
     blocks: list[list[tuple[int, str]]] = []
-    for number, line in document.lines():
+    # A benchmark's text is scored as it was published, so it is not repaired.
+    for number, line in numbered_lines(document.text.split("\n")):
         if _HEADER.fullmatch(line):
             blocks.append([])
         elif not blocks:

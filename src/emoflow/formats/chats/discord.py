@@ -5,11 +5,9 @@ from collections.abc import Iterator
 import msgspec
 
 from emoflow.core.conversation import Conversation
+from emoflow.formats.chats.discord_notices import is_notice_type
 from emoflow.formats.document import Document
 from emoflow.formats.messages import EMPTY, SYSTEM, Message, split_at_silences
-
-# The message types that people write, by name and by their number in Discord's API.
-_USER_MESSAGE_TYPES = ("default", "reply", "0", "19", "20")
 
 
 class _Named(msgspec.Struct):
@@ -17,11 +15,24 @@ class _Named(msgspec.Struct):
     nickname: str | None = None
 
 
+class _Embed(msgspec.Struct):
+    title: str | None = None
+    description: str | None = None
+
+
 class _Message(msgspec.Struct):
     author: _Named
     type: str | int = "default"
     timestamp: str | None = None
     content: str | None = None
+    embeds: list[_Embed] | None = None
+
+    def text(self) -> str:
+        """Bots write in embeds. Next to a message's own text, an embed is a link's preview."""
+        if self.content and self.content.strip():
+            return self.content
+        lines = (line for embed in self.embeds or () for line in (embed.title, embed.description))
+        return "\n".join(filter(None, lines)).strip()
 
 
 class _Export(msgspec.Struct):
@@ -37,13 +48,11 @@ def read(document: Document) -> Iterator[Conversation]:
     for export in document.json_items_as(_Export):
         messages = []
         for message in export.messages:
-            if str(message.type).strip().lower() not in _USER_MESSAGE_TYPES:
+            if is_notice_type(message.type):
                 document.leave_out(SYSTEM)
-            elif message.content and message.content.strip():
+            elif text := message.text():
                 speaker = message.author.nickname or message.author.name
-                messages.append(
-                    Message(speaker, message.content, document.parse_timestamp(message.timestamp))
-                )
+                messages.append(Message(speaker, text, document.parse_timestamp(message.timestamp)))
             else:
                 document.leave_out(EMPTY)
         meta = {"channel": export.channel.name} if export.channel else {}

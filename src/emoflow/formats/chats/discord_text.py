@@ -5,18 +5,16 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from emoflow.core.conversation import Conversation
+from emoflow.formats.chats.discord_notices import is_notice_text
+from emoflow.formats.date_orders import parse_chat_times
 from emoflow.formats.document import Document
 from emoflow.formats.meetings.turns import Turn
 from emoflow.formats.messages import EMPTY, SYSTEM, Message, split_at_silences
-from emoflow.formats.times import parse_times
 
 _SEPARATOR_LINE = "=" * 62
 _HEADER = re.compile(r"\[([^\[\]]{6,24}\d[:.]\d\d[^\[\]]{0,10})\] (.{1,80}?)(?: \(pinned\))?")
 # These headings come after a message's text. Only links or details follow them.
 _SECTIONS = ("{Attachments}", "{Embed}", "{Reactions}", "{Stickers}")
-_NOTICE = re.compile(
-    r"(?:Joined the server|Pinned a message|Started a thread|Started a call that lasted .*)\."
-)
 
 
 def recognises(document: Document) -> bool:
@@ -36,12 +34,19 @@ def read(document: Document) -> Iterator[Conversation]:
             in_message = False
             document.leave_out("lines about the export", number)
     stamps = [(f"line {turn.line}", turn.stamp or "") for turn in turns]
-    times = parse_times(stamps, document.options.date_order, in_sequence=True)
+    times = parse_chat_times(stamps, document)
     messages = []
     for turn, sent in zip(turns, times, strict=True):
-        text = "\n".join(takewhile(lambda line: line not in _SECTIONS, turn.lines))
-        if text and not _NOTICE.fullmatch(text):
+        text = _text(turn.lines)
+        if text and not is_notice_text(text):
             messages.append(Message(turn.speaker, text, sent, place=f"line {turn.line}"))
         else:
             document.leave_out(SYSTEM if text else EMPTY, turn.line)
     return split_at_silences(messages, document.options.gap)
+
+
+def _text(lines: list[str]) -> str:
+    """The message's own text. Bots write in an embed instead."""
+    if lines[:1] == ["{Embed}"]:
+        lines = [line for line in lines[1:] if not line.startswith(("http://", "https://"))]
+    return "\n".join(takewhile(lambda line: line not in _SECTIONS, lines))

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated
 
@@ -10,8 +10,10 @@ import msgspec
 
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import error_context
+from emoflow.formats.chats import slack_text
 from emoflow.formats.document import Document
 from emoflow.formats.messages import EMPTY, SYSTEM, Message, split_at_silences, to_conversation
+from emoflow.formats.responses import SideFile
 from emoflow.formats.times import from_epoch
 
 SIDE_FILES = frozenset(
@@ -29,7 +31,6 @@ _USER_MESSAGE_SUBTYPES = (
     "thread_broadcast",
     "reply_broadcast",
 )
-_MARKUP = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 
 _Stamp = Annotated[str, msgspec.Meta(pattern=r"^\d{1,12}(\.\d+)?$")]
 
@@ -50,20 +51,31 @@ class _User(msgspec.Struct):
     profile: _Profile | None = None
 
 
-class _Post(msgspec.Struct):
+class _Post(slack_text.Content, kw_only=True):
     ts: _Stamp
-    text: str | None = None
     subtype: str | None = None
     thread_ts: str | None = None
     user: str | None = None
     user_profile: _Profile | None = None
     username: str | None = None
     bot_profile: _Profile | None = None
-    bot_id: str | None = None
+
+
+class _History(msgspec.Struct):
+    """A page of a channel or a thread, as Slack's API returns it."""
+
+    messages: list[_Post]
 
 
 def recognises(document: Document) -> bool:
-    return "ts" in document.first_object and document.first_object.get("type") == "message"
+    match document.first_object:
+        case {"ts": _, "type": "message"} | {"messages": [{"ts": _, "type": "message"}, *_]}:
+            return True
+    return False
+
+
+def is_notice_subtype(subtype: str | None) -> bool:
+    return subtype not in _USER_MESSAGE_SUBTYPES
 
 
 def is_named_as_day(name: str) -> bool:
@@ -85,13 +97,17 @@ def join_day_files(days: Sequence[Document]) -> Document:
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    posts = sorted(document.json_items_as(_Post), key=lambda post: float(post.ts))
+    if "messages" not in document.first_object:
+        posts = list(document.json_items_as(_Post))
+    else:
+        posts = [post for page in document.json_items_as(_History) for post in page.messages]
+    posts.sort(key=lambda post: float(post.ts))
     names = _user_names(document, posts)
     threads: defaultdict[str | None, list[Message]] = defaultdict(list)
     for post in posts:
-        if post.subtype not in _USER_MESSAGE_SUBTYPES:
+        if is_notice_subtype(post.subtype):
             document.leave_out(SYSTEM)
-        elif text := _without_markup(post.text or "", names).strip():
+        elif text := slack_text.text_of(post, names):
             bot = post.username or (post.bot_profile and post.bot_profile.best_name())
             speaker = names.get(post.user or "") or bot or post.user or post.bot_id
             sent = from_epoch(float(post.ts))
@@ -106,30 +122,21 @@ def read(document: Document) -> Iterator[Conversation]:
     )
 
 
-def _user_names(document: Document, posts: Sequence[_Post]) -> dict[str, str]:
+def _user_names(document: Document, posts: Sequence[_Post]) -> Mapping[str, str]:
     """Each user id's name, from users.json or else from the profile in a post."""
-    names = {p.user: p.user_profile.best_name() for p in posts if p.user and p.user_profile}
-    if users_file := document.neighbour("../users.json") or document.neighbour("users.json"):
-        with error_context(users_file.name):
-            for user in users_file.json_items_as(_User):
-                name = user.real_name or (user.profile and user.profile.best_name()) or user.name
-                names[user.id] = name or names.get(user.id)
-    return {id: name for id, name in names.items() if name}
+    profiles = {post.user: post.user_profile for post in posts if post.user and post.user_profile}
+    names = {id: name for id, profile in profiles.items() if (name := profile.best_name())}
+    listed = _USERS_ABOVE.records_beside(document) or _USERS_BESIDE.records_beside(document)
+    return ChainMap(listed, names)
 
 
-def _without_markup(text: str, names: Mapping[str, str]) -> str:
-    """Replace Slack's markup for mentions and links with the text that Slack shows."""
+def _listed_names(users_file: Document) -> dict[str, str]:
+    return {
+        user.id: name
+        for user in users_file.json_items_as(_User)
+        if (name := user.real_name or (user.profile and user.profile.best_name()) or user.name)
+    }
 
-    def shown_text(markup: re.Match[str]) -> str:
-        target, label = markup.groups()
-        if target.startswith(("@", "#")):
-            return target[0] + (names.get(target[1:]) or label or target[1:])
-        return label or re.sub("^!", "@", target)
 
-    # Slack escapes these three and no others.
-    return (
-        _MARKUP.sub(shown_text, text)
-        .replace("&lt;", "<")
-        .replace("&gt;", ">")
-        .replace("&amp;", "&")
-    )
+_USERS_ABOVE = SideFile("../users.json", _listed_names)
+_USERS_BESIDE = SideFile("users.json", _listed_names)

@@ -13,6 +13,10 @@ class _Entity(msgspec.Struct):
     text: str = ""
 
 
+class _Poll(msgspec.Struct):
+    question: str = ""
+
+
 class _Message(msgspec.Struct):
     type: str = "message"
     date: str | None = None
@@ -20,6 +24,7 @@ class _Message(msgspec.Struct):
     sender: str | None = msgspec.field(name="from", default=None)
     from_id: str | int | None = None
     text: str | list[str | _Entity] | None = None
+    poll: _Poll | None = None
 
 
 class _Chats(msgspec.Struct):
@@ -59,6 +64,8 @@ def _messages(chat: _Chat, document: Document) -> Iterator[Message]:
     for message in chat.messages:
         parts = message.text if isinstance(message.text, list) else [message.text or ""]
         text = "".join(part if isinstance(part, str) else part.text for part in parts)
+        if message.poll:
+            text = text or message.poll.question
         if message.type.strip().lower() != "message":
             document.leave_out(SYSTEM)
         elif not text.strip():

@@ -23,7 +23,8 @@ def log_to_conversation(
         if role.strip().lower() in _SYSTEM_AND_TOOL_ROLES:
             document.leave_out("system and tool messages")
         elif text.strip():
-            messages.append(Message(name or role, text, role=role_of(role)))
+            speaker = document.repair(name or role)
+            messages.append(Message(speaker, document.repair(text), role=role_of(role)))
         else:
             document.leave_out(EMPTY)
     id = optional_name(fields, "id") or optional_name(fields, "conversation_id")

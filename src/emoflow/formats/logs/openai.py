@@ -1,4 +1,7 @@
-"""Logs in OpenAI's `messages` format: one record for each conversation, or a list of messages."""
+"""Logs of messages with a `role` and a `content` or `parts`, as OpenAI's and other APIs have them.
+
+A file has one record for each conversation, or is itself a list of messages.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,35 +13,43 @@ from emoflow.core.errors import error_context
 from emoflow.core.fields import expect, other_keys, required
 from emoflow.formats.document import Document, convert_json
 from emoflow.formats.logs.dialogue import log_to_conversation
+from emoflow.formats.parts import text_of_parts
+
+# The keys under which a record has its messages. OpenTelemetry keeps the answer under a second key.
+_MESSAGE_KEYS = ("messages", "contents", "history", "gen_ai.input.messages")
+_ANSWER_KEY = "gen_ai.output.messages"
+_KEYS_OF_A_MESSAGE = frozenset({"role", "content", "name"})
+_KEYS_BESIDE_PARTS = frozenset({"parts", "id", "metadata", "createdAt", "finish_reason"})
 
 
-class _Part(msgspec.Struct):
-    text: str | None = None
+class _Content(msgspec.Struct):
+    parts: list[Any]
 
 
 class _Turn(msgspec.Struct):
     role: str
     name: str | None = None
-    content: str | list[str | _Part] | None = None
+    content: str | list[Any] | _Content | None = None
+    parts: list[Any] | None = None
     refusal: str | None = None
 
     def text(self) -> str:
-        if not isinstance(self.content, list):
-            return self.content or self.refusal or ""
-        return "\n".join(filter(None, (p if isinstance(p, str) else p.text for p in self.content)))
+        content = self.content.parts if isinstance(self.content, _Content) else self.content
+        if isinstance(content, list):
+            content = text_of_parts(content)
+        return content or text_of_parts(self.parts or ()) or self.refusal or ""
 
 
 def recognises(document: Document) -> bool:
-    match document.first_object:
-        case {"messages": [{"role": _}, *_]}:
-            return True
-    return is_bare_list(document.first_object)
+    return bool(_message_key(document.first_object)) or is_bare_list(document.first_object)
 
 
 def is_bare_list(first: dict[str, Any]) -> bool:
     """Whether the file's first object is itself a message, not a record with `messages`."""
     # With any other key, such as a conversation's id, these are the rows of a table.
-    return {"role", "content"} <= first.keys() <= {"role", "content", "name"}
+    if "parts" in first:
+        return "role" in first and first.keys() <= _KEYS_OF_A_MESSAGE | _KEYS_BESIDE_PARTS
+    return {"role", "content"} <= first.keys() <= _KEYS_OF_A_MESSAGE
 
 
 def read(document: Document) -> Iterator[Conversation]:
@@ -49,8 +60,16 @@ def read(document: Document) -> Iterator[Conversation]:
         records = ((f"line {line}", {"messages": turns}) for line, turns in lists)
     for place, record in records:
         with document.skip_bad_record(), error_context(place):
-            turns = convert_json(
-                required(expect(record, dict, "it"), "messages", list), list[_Turn]
-            )
+            key = _message_key(expect(record, dict, "it")) or "messages"
+            answer = expect(record.get(_ANSWER_KEY, []), list, f'"{_ANSWER_KEY}"')
+            turns = convert_json(required(record, key, list) + answer, list[_Turn])
             messages = ((turn.role, turn.name, turn.text()) for turn in turns)
-            yield from log_to_conversation(messages, other_keys(record, "messages"), document)
+            yield from log_to_conversation(messages, other_keys(record, key, _ANSWER_KEY), document)
+
+
+def _message_key(record: dict[str, Any]) -> str | None:
+    for key in _MESSAGE_KEYS:
+        match key, record.get(key):
+            case ("messages", [{"role": _}, *_]) | (_, [{"role": _, "parts": _}, *_]):
+                return key
+    return None

@@ -15,6 +15,7 @@ import webencodings
 from emoflow.core import limits
 from emoflow.core.errors import InputError
 from emoflow.formats.document import Document, NoTextError
+from emoflow.formats.garbled import repair_strings
 from emoflow.formats.html_text import html_to_text
 from emoflow.formats.messages import EMPTY, Message
 from emoflow.formats.tables.clutter import find_clutter
@@ -200,5 +201,5 @@ def _to_text(data: bytes, charset: str | None) -> str:
             with suppress(NoTextError):
                 return Document("", data).text
         encoding = webencodings.UTF8
-    text: str = webencodings.decode(data, encoding)[0]
+    text: str = repair_strings(webencodings.decode(data, encoding)[0])
     return text

@@ -23,6 +23,9 @@ _STYLE = re.compile(
 )
 _WORD_TIME = re.compile(r"<\d[\d:.]+>")
 _NEW_VOICE = re.compile(r"(?:>>|[-–—](?![-\d]))\s*")
+_MAX_ROLLING_LINES = 4
+_MAX_ROLLING_PAUSE_S = 1.0
+_MAX_FLASH_S = 0.1
 
 
 class Cue(NamedTuple):
@@ -52,8 +55,9 @@ def from_cues(cues: Sequence[Cue], document: Document) -> Iterator[Conversation]
             f"only {len(cues)} of its {timings} cues can be read; give each a line such as"
             " 00:00:01.000 --> 00:00:02.000, and a blank line before it"
         )
-    if _WORD_TIME.search(document.text):
-        cues = list(_without_repeated_lines(cues))
+    if _WORD_TIME.search(document.text) or _are_rolling(cues):
+        document.findings.append("rolling captions, each line read once")
+        cues = _without_repeated_lines(cues)
     parts = []
     for part in (part for cue in cues for part in _split_by_voice(cue)):
         if part.text and not names.SOUND.fullmatch(part.text):
@@ -75,15 +79,56 @@ def _without_markup(markup: str) -> str:
     return html.unescape(_STYLE.sub("", markup)).strip()
 
 
-def _without_repeated_lines(cues: Sequence[Cue]) -> Iterator[Cue]:
-    """Remove repeated lines: live captions show each line again at the top of the next cue."""
-    last = None
-    for cue in cues:
+def _shown_lines(cue: Cue) -> list[str]:
+    return list(filter(None, map(_without_markup, cue.lines)))
+
+
+def _repeated_line_count(previous: Cue, cue: Cue) -> int:
+    """How many of the cue's first lines ended the previous cue. The last of them may have grown."""
+    old, new = _shown_lines(previous), _shown_lines(cue)
+    if _voices(cue)[:1] not in ([], _voices(previous)[:1], _voices(previous)[-1:]):
+        return 0
+    for count in range(min(len(old), len(new), _MAX_ROLLING_LINES), 0, -1):
+        if old[-count:-1] == new[: count - 1] and f"{new[count - 1]} ".startswith(f"{old[-1]} "):
+            return count
+    return 0
+
+
+def _voices(cue: Cue) -> list[str]:
+    return _VOICE.findall("\n".join(cue.lines))
+
+
+def _are_rolling(cues: Sequence[Cue]) -> bool:
+    """Whether many cues show the previous cue's end again, as live captions do.
+
+    Two equal cues are a person who repeats a phrase, unless the second is too short to be read.
+    """
+    rolls = sum(
+        cue.start_s - previous.end_s <= _MAX_ROLLING_PAUSE_S
+        and _repeated_line_count(previous, cue) > 0
+        and (cue.end_s - cue.start_s < _MAX_FLASH_S or _shown_lines(cue) != _shown_lines(previous))
+        for previous, cue in pairwise(filter(_shown_lines, cues))
+    )
+    return rolls > 0 and 3 * rolls >= len(cues) - 1
+
+
+def _without_repeated_lines(cues: Sequence[Cue]) -> list[Cue]:
+    kept: list[Cue] = []
+    previous = Cue(0, 0, [])
+    for cue in filter(_shown_lines, cues):
         lines = list(filter(_without_markup, cue.lines))
-        new_lines = lines[1:] if lines and _without_markup(lines[0]) == last else lines
-        if new_lines:
-            last = _without_markup(new_lines[-1])
-            yield cue._replace(lines=new_lines)
+        count = _repeated_line_count(previous, cue)
+        if count and _shown_lines(cue)[count - 1] != _shown_lines(previous)[-1]:
+            kept[-1].lines[-1] = lines[count - 1]
+            kept[-1] = kept[-1]._replace(end_s=cue.end_s)
+        if new_lines := lines[count:]:
+            # A <v> tag on a repeated line also names the voice of the lines below it.
+            voices = _VOICE.findall("\n".join(lines[:count]))
+            if voices and not _VOICE.match(new_lines[0]):
+                new_lines[0] = f"<v {voices[-1]}>{new_lines[0]}"
+            kept.append(cue._replace(lines=new_lines))
+        previous = cue
+    return kept
 
 
 def _split_by_voice(cue: Cue) -> Iterator[_Part]:

@@ -24,14 +24,18 @@ _LABEL = re.compile(
     """,
     re.VERBOSE,
 )
-_ZOOM_CHAT = re.compile(
-    rf"({STAMP})\s{{1,4}}From\s{{1,3}}([^\s:][^:]{{0,59}}?)(?:\s{{1,3}}[tT]o\s[^:]{{1,80}})?\s?:"
-)
 _PARTICLES = frozenset("al and bin da de del der di du el from la le of the van von".split())
 _HEADINGS = frozenset(
     "address agenda attendees bcc cc date duration edit email error example from fyi link location"
     " nb note participants phone ps p.s. remember sent speakers started step subject tel ticket"
-    " time tip title to topic transcript update warning".split()
+    " time tip title to topic transcript update warning attachment attachments details invited"
+    " invitees meeting notes organiser organizer recording recordings summary url".split()
+) | {"action items", "meeting id", "meeting link", "meeting notes", "meeting records", "next steps"}
+_TECHNICAL_NAME = re.compile(
+    r"(?:x|accept|access-control|arc|content|if|list|proxy|requires|sec|thread)-[\w-]+"
+    r"|[\w-]+-(?:agent|control|cookie|date|encoding|id|modified|path|results|signature|to|type|url"
+    r"|version)",
+    re.IGNORECASE,
 )
 _MAX_NAME_WORDS = 5
 
@@ -44,13 +48,12 @@ class SpeakerLabel(NamedTuple):
 
 def speaker_label(line: str) -> SpeakerLabel | None:
     """Split a line at its first colon, if the words before it are short enough to be a name."""
-    if zoom := _ZOOM_CHAT.match(line):
-        return SpeakerLabel(zoom[2], zoom[1], line[zoom.end() :].strip())
     found = _LABEL.match(line)
     if found is None:
         return None
     name = (found["name"] or found["bracketed"]).strip()
-    if not name or len(name.split()) > _MAX_NAME_WORDS:
+    # The colon in `[Ana](mailto:…)` belongs to a Markdown link.
+    if not name or len(name.split()) > _MAX_NAME_WORDS or "](" in name:
         return None
     return SpeakerLabel(name, found["before"] or found["after"], line[found.end() :].strip())
 
@@ -60,9 +63,14 @@ def is_heading(name: str) -> bool:
     return name.casefold() in _HEADINGS
 
 
+def is_technical_name(name: str) -> bool:
+    """Whether it is a mail's or a web request's header, such as `Content-Type`."""
+    return _TECHNICAL_NAME.fullmatch(name) is not None
+
+
 def is_name(name: str) -> bool:
     """True for `ana`, `Dr. van Dijk` and `Lee (support)`; False for `One thing` and `Note`."""
     words = name.partition("(")[0].split()
-    if is_heading(name) or len(words) > _MAX_NAME_WORDS:
+    if is_heading(name) or is_technical_name(name) or len(words) > _MAX_NAME_WORDS:
         return False
     return len(words) == 1 or not any(w[0].islower() and w not in _PARTICLES for w in words)

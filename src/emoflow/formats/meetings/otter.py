@@ -9,11 +9,11 @@ from itertools import islice
 
 from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
-from emoflow.formats.meetings import names
-from emoflow.formats.meetings.turns import Turn, to_messages
-from emoflow.formats.messages import NOT_SPEECH, to_conversation
+from emoflow.formats.meetings import names, zoom_chat
+from emoflow.formats.meetings.turns import Turn, is_app_notice, to_messages
+from emoflow.formats.messages import NOT_SPEECH, SYSTEM, to_conversation
 
-_NAME = r"[^\s:\[\]*!?][^:\[\]*!?\t]{0,59}?"
+_NAME = r"(?!#+ )[^\s:\[\]*!?][^:\[\]*!?\t]{0,59}?"
 _HEADERS = (
     re.compile(rf"(?P<name>{_NAME})(?:\t|\s{{2,8}})(?P<stamp>{names.STAMP})"),
     re.compile(rf"(?:\[|\*\*)(?P<name>{_NAME})(?:\]|\*\*)\s{{1,8}}(?P<stamp>{names.STAMP})"),
@@ -22,7 +22,6 @@ _HEADERS = (
     re.compile(rf"(?P<name>{_NAME}),? [\[(]?(?P<stamp>{names.STAMP})[\])]?"),
 )
 _BARE_TIME = re.compile(names.CLOCK)
-_APP_NOTICE = re.compile(r".{1,60} (?:started|stopped) transcription|Transcribed by \S+")
 _FIRST_LINES = 200
 
 
@@ -32,6 +31,8 @@ def recognises(document: Document) -> bool:
 
 def has_headers(lines: Sequence[tuple[int, str]]) -> bool:
     """Whether more turns start with a name-and-time line than with `Name:`."""
+    if zoom_chat.has_headers(lines):
+        return False
     labels = (names.speaker_label(line) for _, line in lines)
     return len(_headers(lines)) > sum(1 for label in labels if label and names.is_name(label.name))
 
@@ -48,7 +49,9 @@ def find_turns(lines: Sequence[tuple[int, str]], document: Document) -> list[Tur
             found.append(Turn(number, header["name"], header["stamp"], []))
         elif _BARE_TIME.fullmatch(line):
             found.append(Turn(number, None, line, []))
-        elif not found or _APP_NOTICE.fullmatch(line):
+        elif is_app_notice(line):
+            document.leave_out(SYSTEM, number)
+        elif not found:
             document.leave_out(NOT_SPEECH, number)
         else:
             found[-1].lines.append(line)
@@ -62,6 +65,7 @@ def _headers(lines: Sequence[tuple[int, str]]) -> dict[int, re.Match[str]]:
     """The header lines by line number, in the first style that matches any line."""
     for style in _HEADERS:
         found = {number: header for number, line in lines if (header := style.fullmatch(line))}
+        found = {n: header for n, header in found.items() if not names.is_heading(header["name"])}
         if style is _HEADERS[-1]:
             found = {n: header for n, header in found.items() if _is_person(header["name"])}
         if found:

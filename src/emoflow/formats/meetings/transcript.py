@@ -2,51 +2,79 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from emoflow.core import limits
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
 from emoflow.formats.document import Document, describe_lines
-from emoflow.formats.meetings import names
-from emoflow.formats.meetings.turns import Turn, to_messages
-from emoflow.formats.messages import NOT_SPEECH, to_conversation
+from emoflow.formats.meetings import field_lists, names, zoom_chat
+from emoflow.formats.meetings.names import SpeakerLabel
+from emoflow.formats.meetings.turns import Turn, is_app_notice, to_messages
+from emoflow.formats.messages import NOT_SPEECH, SYSTEM, to_conversation
 
 _BARE_TIME = re.compile(rf"[#*\s]{{0,6}}[\[(]?({names.CLOCK})[\])]?\**(?: \{{#[\d:]+\}})?")
 _DECORATION = re.compile(
     r"[-=_*]{3,}|#{1,6} .*|[#*\s]{0,6}(?:(?:Transcription|Meeting) ended after \d"
     r"|This editable transcript was computer generated).*"
-    rf"|[\[(]{names.STAMP}[\])] \*\*\* .* \*\*\*"  # (09:05) *** Ana joined the chat ***
 )
+# Google Meet writes its notes and a list of links above this heading.
+_TRANSCRIPT_HEADING = re.compile(r"[#*\s]{0,8}(?P<is_tab>📖 )?(?:[^:]{1,200} \\?- )?Transcript\**")
 _NAME_WITH_NOTE = re.compile(r"(.+?)\s?\(([^()]*)\)")
+_SYSTEM_SPEAKERS = ("system", "system message")
+_FIRST_LINES = 2000
+_MAX_TITLE_LINES = 10
+
+_Labels = list[SpeakerLabel | None]
+"""Each line's label, or None if it has none."""
 
 
 def recognises(document: Document) -> bool:
-    labels = (names.speaker_label(line) for _, line in document.lines())
-    return not document.is_json and any(label and names.is_name(label.name) for label in labels)
+    if document.is_json:
+        return False
+    lines = list(islice(document.lines(), _FIRST_LINES))
+    if zoom_chat.has_headers(lines):
+        return True
+    lines = lines[_notes_length(lines, _labels(lines)) :]
+    labels = _labels(lines)
+    places = [i for i, label in enumerate(labels) if label and names.is_name(label.name)]
+    if not places or field_lists.is_field_list(labels):
+        return False
+    # Prose has a colon here and there. After a long introduction, someone must speak twice.
+    return places[0] <= _MAX_TITLE_LINES or max(_uses(labels[i] for i in places).values()) > 1
 
 
 def read(document: Document) -> Iterator[Conversation]:
     found = find_turns(list(document.lines()), document)
-    if not found:
+    if not found and SYSTEM not in document.left_out:
         raise InputError("no line names a speaker; write each turn as `Name: text`")
     return to_conversation(to_messages(found, document))
 
 
 def find_turns(lines: Sequence[tuple[int, str]], document: Document) -> list[Turn]:
     """A line that names no speaker continues the turn above it."""
-    labels = [names.speaker_label(line) for _, line in lines]
-    speakers = _speakers([label.name for label in labels if label])
+    if zoom_chat.has_headers(lines):
+        return zoom_chat.find_turns(lines, document)
+    labels = _labels(lines)
+    speakers = _speaker_of_each_line(lines, labels)
+    is_from_meet = any(_TRANSCRIPT_HEADING.fullmatch(line) for _, line in lines)
     found: list[Turn] = []
-    doubtful_lines, stamp = [], None
-    for (number, line), label in zip(lines, labels, strict=True):
-        if label and label.name in speakers:
-            found.append(Turn(number, speakers[label.name], label.stamp or stamp, [label.rest]))
+    doubtful_lines, stamp, is_in_turn = [], None, False
+    for (number, line), label, speaker in zip(lines, labels, speakers, strict=True):
+        is_from_system = label is not None and label.name.casefold() in _SYSTEM_SPEAKERS
+        if is_app_notice(label.rest if label and is_from_system else line):
+            document.leave_out(SYSTEM, number)
+        elif label and speaker:
+            found.append(Turn(number, speaker, label.stamp or stamp, [label.rest]))
             limits.check_limit(len(found), limits.UTTERANCES, "turns")
-            stamp = None
+            stamp, is_in_turn = None, True
         elif time := _BARE_TIME.fullmatch(line):
             stamp = time[1]
-        elif not found or _DECORATION.fullmatch(line) or names.SOUND.fullmatch(line):
+        elif is_from_meet and names.is_heading(label.name if label else line.strip("#*: ")):
+            document.leave_out(NOT_SPEECH, number)
+            is_in_turn = False
+        elif not is_in_turn or _DECORATION.fullmatch(line) or names.SOUND.fullmatch(line):
             document.leave_out(NOT_SPEECH, number)
         else:
             found[-1].lines.append(line)
@@ -54,10 +82,59 @@ def find_turns(lines: Sequence[tuple[int, str]], document: Document) -> list[Tur
                 doubtful_lines.append(number)
     if doubtful_lines:
         document.warn(
-            f"{describe_lines(doubtful_lines)}: read as part of the turn above, because the text"
-            " before the colon does not look like a name; if it is a name, capitalise it"
+            f"{describe_lines(doubtful_lines)}: read as part of the turn above; if the text before"
+            " the colon is a name, capitalise it, and give it a time if the other turns have one"
         )
     return found
+
+
+def _labels(lines: Sequence[tuple[int, str]]) -> _Labels:
+    return [names.speaker_label(line) for _, line in lines]
+
+
+def _uses(labels: Iterable[SpeakerLabel | None]) -> Counter[str]:
+    return Counter(label.name.casefold() for label in labels if label)
+
+
+def _speaker_of_each_line(lines: Sequence[tuple[int, str]], labels: _Labels) -> list[str | None]:
+    """The speaker whose turn starts on each line, or None."""
+    start = _notes_length(lines, labels)
+    spellings = _speakers([label.name for label in labels[start:] if label])
+    starts: _Labels = [None] * start
+    starts += [label if label and label.name in spellings else None for label in labels[start:]]
+    if _is_timed([label for label in starts if label]):
+        starts = [label if label and label.stamp else None for label in starts]
+    return [spellings[label.name] if label else None for label in starts]
+
+
+def _notes_length(lines: Sequence[tuple[int, str]], labels: _Labels) -> int:
+    """How many lines at the top are notes and links, whose labels are not speakers."""
+    uses = _uses(labels)
+    last_label = max((index for index, label in enumerate(labels) if label), default=0)
+    length, has_speaker = 0, False
+    for index, ((_, line), label) in enumerate(zip(lines[:last_label], labels, strict=False)):
+        heading = _TRANSCRIPT_HEADING.fullmatch(line)
+        if heading and heading["is_tab"]:
+            return index
+        if label and names.is_name(label.name):
+            has_speaker |= uses[label.name.casefold()] > 1
+        if heading and not has_speaker:
+            length = index + 1
+    return length
+
+
+def _is_timed(labels: Sequence[SpeakerLabel]) -> bool:
+    """Whether every turn has a time, so that a label with no time is a part of a message."""
+    timed = _uses(label for label in labels if label.stamp)
+    untimed = _uses(label for label in labels if not label.stamp)
+    if timed.total() < 2:
+        return False
+    if not labels[0].stamp:
+        # Fields such as `Chat ID: 7` can come before the first turn.
+        return max(timed.values()) > 1 and timed.total() > untimed.total()
+    # Some transcripts give a time only now and then. Their speakers also speak without one.
+    speakers = sum(count for name, count in untimed.items() if name in timed or count > 1)
+    return timed.keys().isdisjoint(untimed) or speakers < timed.total()
 
 
 def _speakers(labels: Sequence[str]) -> dict[str, str]:

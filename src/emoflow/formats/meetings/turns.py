@@ -1,11 +1,22 @@
 """A turn of a written transcript: a speaker, an optional time, and lines of text."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from emoflow.formats import times
+from emoflow.formats import date_orders, times
 from emoflow.formats.document import Document
+from emoflow.formats.meetings.names import STAMP
 from emoflow.formats.messages import EMPTY, Message
+
+_STAMP = rf"[\[(]?{STAMP}[\])]?[\s-]{{1,4}}"
+_PERSON = r"(?!(?:I|We|You|He|She|They|It)\b)[^\Wa-z][\w.'’-]*+(?: [^\sa-z:]\S*+(?<!:)){0,3}"
+_MOVES = r"(?:has )?(?:joined|left|entered|ended)"
+_APP_NOTICE = re.compile(
+    rf"{_STAMP}(?:\*\*\* .*|{_PERSON} {_MOVES}\.?)"  # (09:05) *** Ana joined ***
+    rf"|(?:{_STAMP})?{_PERSON} {_MOVES} the (?:call|channel|chat|conversation|meeting|room)\.?"
+    r"|[^:]{1,60} (?:started|stopped) transcription|Transcribed by \S+"
+)
 
 
 @dataclass(slots=True)
@@ -14,6 +25,11 @@ class Turn:
     speaker: str | None
     stamp: str | None
     lines: list[str]
+
+
+def is_app_notice(line: str) -> bool:
+    """Whether the app wrote the line, as in `Ana joined the chat`."""
+    return _APP_NOTICE.fullmatch(line) is not None
 
 
 def to_messages(
@@ -25,7 +41,7 @@ def to_messages(
     it could be a time of day, so it is kept as written, in `meta`.
     """
     stamps = [turn.stamp for turn in turns if turn.stamp]
-    order = order or times.date_order(stamps, document.options.date_order, in_sequence=True)
+    order = order or date_orders.choose(stamps, document, in_sequence=True)
     are_offsets = bool(stamps) and stamps[0].startswith(("0:", "00:"))
     messages = []
     for turn in turns:

@@ -21,7 +21,7 @@ def read(document: Document) -> Iterator[Conversation]:
     import webvtt
     from webvtt.errors import MalformedCaptionError, MalformedFileError
 
-    text = _SPACE_AFTER_TIMING.sub(r"\1", document.text.strip())
+    text = _SPACE_AFTER_TIMING.sub(r"\1", "\n".join(document.all_lines()).strip())
     try:
         captions = webvtt.from_string(text)
     except (MalformedCaptionError, MalformedFileError) as error:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from datetime import date, time
 from typing import Any
 
+_NAME_KEYS = ("name", "displayName", "display_name", "global_name", "username", "email", "id")
+
 
 def to_json_value(value: Any) -> Any:
     """Convert a value from a spreadsheet, Arrow, pandas or NumPy. Missing values become None."""
@@ -35,5 +37,5 @@ def as_text(value: Any) -> str:
 def as_name(value: Any) -> str:
     """Like `as_text`, but a person given as an object gives its name, email or id."""
     if isinstance(value, dict):
-        value = value.get("name") or value.get("email") or value.get("id")
+        value = next(filter(None, map(value.get, _NAME_KEYS)), None)
     return as_text(value)

@@ -8,10 +8,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from emoflow.core import limits
 from emoflow.core.spans import Span
 
 _BLOCKS = "p|br|div|hr|li|ul|ol|tr|table|tbody|thead|h[1-6]|pre|blockquote|html|body"
+_BLOCKS += "|article|dd|dl|dt|figure|figcaption|footer|header|section|tfoot"
 _INLINE = "a|b|i|u|s|em|strong|span|font|img|td|th|code|small|sub|sup|center|meta|link|o:p|head"
+_INLINE += "|at|attachment|big|col|colgroup|del|emoji|ins|mark|strike|tt|wbr"
 _TAG = re.compile(
     rf"<(?P<closing>/?)(?:(?P<block>{_BLOCKS})|(?P<code>style|script|title)|{_INLINE})"
     r"(?:/|\s[^<>]*)?>|<![^<>]*>",
@@ -65,6 +68,8 @@ def find_clutter(text: str, writer: str = "") -> tuple[Span, ...]:
 
     With the name of the `writer`, a signature is also found where it has no sign-off.
     """
+    if len(text) > limits.UTTERANCE_CHARS:
+        return ()  # The message will be refused.
     tags, quoted = _find_markup(text)
     lines = _visible_lines(text, tags, quoted)
     end = next((i for i in range(len(lines)) if _starts_old_mail(lines, i)), len(lines))

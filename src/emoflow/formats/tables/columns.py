@@ -14,24 +14,29 @@ THREAD_COLUMNS = (
 )
 # A row with such a column is a whole ticket or review, not one message among others.
 WHOLE_TEXT_COLUMNS = f"{THREAD_COLUMNS} description ticketdescription review complaint feedback"
+REQUESTER_COLUMNS = "requester reporter requestername customer requesterid reporterid".split()
 
 # The known names for each purpose, as `column_key` spells them, with the most likely first. If a
 # name fits two purposes, the earlier purpose gets the column.
 _KNOWN_NAMES = {
     "text": "text utterance message messagetext messagebody commentbody commenttext comment"
-    " plainbody bodytext body textbody content contents fulltext htmlbody msg tweet sentence"
-    f" dialog nachricht mensaje texto texte {WHOLE_TEXT_COLUMNS}",
+    " plainbody bodytext body textbody content contents fulltext htmlbody bodyhtml msg tweet"
+    f" sentence parts dialog nachricht mensaje texto texte {WHOLE_TEXT_COLUMNS}",
     "conversation": "conversationid dialogueid dialogid ticketid threadid chatid sessionid callid"
     " caseid convid interactionid ticketnumber casenumber issuekey conversation ticket thread"
     " dialogue session case",
-    "speaker": "speaker speakername authorname author sendername sender from username user"
-    " participant character createdby who speakerid authorid senderid userid authoremail"
-    " createdbyname createdbyid fromname fromemail"
+    "speaker": "speaker speakername authorname author sendername sender from fromname username user"
+    " participant character who speakerid authorid senderid authoremail fromemail fromaddress"
+    " senderemail senderaddress userid"
+    # A record's creator can be the program that stored the message, so any author comes first.
+    " createdby createdbyname createdbyid"
     " requester requestername reporter name",
+    "address": "fromaddress fromemail senderaddress senderemail authoremail",
+    "html": "htmlbody bodyhtml",
     "role": "role authorrole speakerrole senderrole participantrole authortype sendertype usertype"
     " speakertype direction inbound incoming isagent iscustomer",
-    "time": "timestamp datetime sentat createdat created createdtime createddate createdutc"
-    " messagetime timestampms sent ts date time",
+    "time": "timestamp datetime sentat messagedate sentdate createdat created createdtime"
+    " createddate createdutc messagetime timestampms sent ts date time",
     "clock": "time",
     "start": "starttime start starts begin",
     "end": "endtime end ends",
@@ -50,6 +55,10 @@ class Columns:
     text: str
     conversation: str | None = None
     speaker: str | None = None
+    address: str | None = None
+    """The sender's mail address. It names the speaker in a row with no name."""
+    html: str | None = None
+    """The text as HTML. It is read in a row with no plain text."""
     role: str | None = None
     time: str | None = None
     clock: str | None = None
@@ -97,11 +106,11 @@ def header_score(cells: Iterable[object], options: ReadOptions) -> int:
     return len(keys & (_ALL_KNOWN_NAMES | set(named.values()))) if keys.intersection(texts) else 0
 
 
-def unique_names(cells: Sequence[object]) -> list[str]:
-    """A name for every column, including unnamed and repeated ones."""
+def unique_names(cells: Iterable[tuple[int, object]]) -> list[str]:
+    """A name for every (position, header cell), including unnamed and repeated ones."""
     uses: Counter[str] = Counter()
     names = []
-    for position, cell in enumerate(cells, 1):
+    for position, cell in cells:
         name = ("" if cell is None else str(cell).strip()) or f"column {position}"
         uses[name] += 1
         names.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
@@ -128,14 +137,32 @@ def find_columns(names: Sequence[str], options: ReadOptions) -> Columns:
             chosen[purpose] = unused.pop(found)
     if "text" not in chosen:
         raise _no_text_column(names)
-    if options.text_column or column_key(chosen["text"]) not in THREAD_COLUMNS.split():
-        chosen.pop("opening", None)
+    chosen = _corrected(chosen, names, options)
     if options.text_column is None and f"{chosen['text']} (2)" in names:
         raise InputError(
             f"several columns are named {short_repr(chosen['text'])}; pass one to --text-column,"
             f" such as {short_repr(chosen['text'] + ' (2)')} for the second"
         )
     return Columns(**chosen)
+
+
+def _corrected(
+    chosen: dict[str, str], names: Sequence[str], options: ReadOptions
+) -> dict[str, str]:
+    """Apply the rules in which one column's purpose depends on another column."""
+    text, speaker = column_key(chosen["text"]), column_key(chosen.get("speaker"))
+    unwanted = {
+        "opening": options.text_column or text not in THREAD_COLUMNS.split(),
+        "html": options.text_column,
+        "address": options.speaker_column,
+    }
+    chosen = {purpose: name for purpose, name in chosen.items() if not unwanted.get(purpose)}
+    # An agent or a program can create a ticket, but its description is the requester's.
+    if text in WHOLE_TEXT_COLUMNS.split() and speaker.startswith("createdby"):
+        requesters = [name for name in names if column_key(name) in REQUESTER_COLUMNS]
+        if requesters and not options.speaker_column:
+            chosen["speaker"] = requesters[0]
+    return chosen
 
 
 def _no_text_column(names: Sequence[str]) -> InputError:

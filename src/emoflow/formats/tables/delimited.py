@@ -1,16 +1,13 @@
 """CSV files with commas, semicolons, tabs or bars as the separator. This includes MELD."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from emoflow.core import limits
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import InputError
 from emoflow.formats.document import Document
 from emoflow.formats.meetings import names
 from emoflow.formats.tables.columns import THREAD_COLUMNS, column_key
+from emoflow.formats.tables.csv_rows import parse_rows
 from emoflow.formats.tables.grid import FIRST_ROWS, Grid, find_header, read_grid
 
 _SEPARATORS = ",;\t|"
@@ -44,13 +41,13 @@ def read(document: Document) -> Iterator[Conversation]:
 def read_chunks(chunks: Iterable[str], head: Document) -> Iterator[Conversation]:
     """Read a file's text in chunks of whole lines. `head` holds the first chunk."""
     separator, _ = _find_separator(head)
-    yield from read_grid(_parse_rows(chunks, separator, head), head, ragged=False)
+    yield from read_grid(parse_rows(chunks, separator, head), head)
 
 
 def _find_separator(document: Document) -> tuple[str, Grid]:
     """The separator that gives the best header, and the first rows as it splits them."""
     start = document.text[:_FIRST_CHARS]
-    samples = {s: list(islice(_parse_rows([start], s), FIRST_ROWS)) for s in _SEPARATORS}
+    samples = {s: list(islice(parse_rows([start], s), FIRST_ROWS)) for s in _SEPARATORS}
 
     def score(separator: str) -> tuple[int, int]:
         known_columns, index = find_header(samples[separator], document.options)
@@ -59,33 +56,3 @@ def _find_separator(document: Document) -> tuple[str, Grid]:
 
     best = max(_SEPARATORS, key=score)
     return best, samples[best]
-
-
-def _parse_rows(
-    chunks: Iterable[str], separator: str, checked: Document | None = None
-) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not empty, each with its line number.
-
-    If `checked` is given, quotes are checked strictly, and a bad row is reported to that document.
-    """
-    csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
-    lines = (line for text in chunks for line in io.StringIO(text))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=bool(checked))
-    while True:
-        line = reader.line_num + 1
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            extent = f", and runs on to line {reader.line_num}" if reader.line_num > line else ""
-            fault = InputError(
-                f"line {line}: a quote is not closed properly ({error}){extent};"
-                ' write a " in quoted text as ""'
-            )
-            if checked is None:
-                raise fault from None
-            checked.report_bad_record(fault)
-            continue
-        if any(map(str.strip, cells)):
-            yield line, cells

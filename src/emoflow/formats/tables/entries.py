@@ -7,6 +7,7 @@ from emoflow.core.emotions import find_label
 from emoflow.core.errors import InputError, short_repr
 from emoflow.formats import times
 from emoflow.formats.messages import AGENT, CUSTOMER, Message, role_of
+from emoflow.formats.parts import are_parts, text_of_parts
 from emoflow.formats.tables.cells import as_name, as_text
 from emoflow.formats.tables.columns import Columns, column_key
 
@@ -35,6 +36,8 @@ def to_entry(row: Row, columns: Columns) -> Entry:
         value = cells.get(column or "")
         if isinstance(value, dict) and column != columns.text:
             return as_name(value)
+        if column == columns.text and are_parts(value):
+            return text_of_parts(value).strip()
         if value and isinstance(value, list | dict):
             raise InputError(f"{place}: {short_repr(column)} holds a list or an object; flatten it")
         return as_text(value)
@@ -45,11 +48,12 @@ def to_entry(row: Row, columns: Columns) -> Entry:
         role = (
             role_if_yes if role.lower() in _YES else {AGENT: CUSTOMER, CUSTOMER: AGENT}[role_if_yes]
         )
-    used = (columns.text, columns.speaker, columns.conversation, columns.role)
+    text_column = columns.html if columns.html and not cell(columns.text) else columns.text
+    used = (columns.text, text_column, columns.speaker, columns.conversation, columns.role)
     message = Message(
-        cell(columns.speaker) if columns.speaker else role,
+        (cell(columns.speaker) or cell(columns.address)) if columns.speaker else role,
         # A ticket that nobody has answered yet has only its description.
-        cell(columns.text) or as_text(cells.get(columns.opening or "")),
+        cell(text_column) or as_text(cells.get(columns.opening or "")),
         start_s=times.parse_offset_seconds(cell(columns.start)),
         end_s=times.parse_offset_seconds(cell(columns.end)),
         role=role_of(role),

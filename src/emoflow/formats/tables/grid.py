@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from emoflow.core.conversation import Conversation
@@ -10,7 +10,7 @@ from emoflow.core.errors import InputError
 from emoflow.formats.document import Document
 from emoflow.formats.options import ReadOptions
 from emoflow.formats.tables.cells import as_text
-from emoflow.formats.tables.columns import find_columns, header_score, unique_names
+from emoflow.formats.tables.columns import header_score, unique_names
 from emoflow.formats.tables.entries import Row
 from emoflow.formats.tables.nested import read_nested
 from emoflow.formats.tables.rows import read_rows
@@ -38,19 +38,23 @@ def find_header(grid: Grid, options: ReadOptions) -> tuple[int, int]:
 
 
 def read_grid(
-    grid: Iterable[tuple[int, Sequence[Any]]], document: Document, *, ragged: bool
+    grid: Iterable[tuple[int, Sequence[Any]]],
+    document: Document,
+    sheet_columns: Sequence[int] = (),
 ) -> Iterator[Conversation]:
-    """`ragged` allows rows that are longer than the header. In a CSV they mean a missing quote."""
+    """For a sheet, `sheet_columns` has the number of each column in the grid.
+
+    Only a sheet's rows may be longer than the header. In a CSV that means a missing quote.
+    """
     rest = iter(grid)
-    first = list(islice(rest, None if ragged else FIRST_ROWS))
+    first = list(islice(rest, FIRST_ROWS))
     if not first:
         return iter(())
     _, index = find_header(first, document.options)
     header = list(first[index][1])
-    width = max(len(cells) for _, cells in first[index:]) if ragged else len(header)
-    names = unique_names(header + [None] * (width - len(header)))
+    names = unique_names(zip_longest(sheet_columns or range(1, len(header) + 1), header))
+    width = len(names)
     is_jira = _JIRA_NAMES.issubset(names) and not document.options.text_column
-    columns = None if is_jira else find_columns(names, document.options)
     for number, _ in first[:index]:
         document.leave_out("rows above the header", number)
 
@@ -66,13 +70,17 @@ def read_grid(
                 document.leave_out("repeats of the header", number)
             else:
                 yield (
-                    f"{'row' if ragged else 'line'} {number}",
-                    dict(zip(names, cells, strict=False)),
+                    f"{'row' if sheet_columns else 'line'} {number}",
+                    {
+                        name: cell
+                        for name, cell in zip(names, cells, strict=False)
+                        if cell is not None
+                    },
                 )
 
-    if columns is None:
+    if is_jira:
         return read_nested(list(map(_with_jira_comments, rows())), _COMMENTS, document)
-    return read_rows(rows(), columns, document)
+    return read_rows(rows(), names, document)
 
 
 def _with_jira_comments(row: Row) -> Row:

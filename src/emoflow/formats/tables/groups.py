@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
-from emoflow.core.errors import InputError, short_repr
+from emoflow.core.errors import InputError, short_list, short_repr
 from emoflow.formats.document import Document
 from emoflow.formats.tables.columns import WHOLE_TEXT_COLUMNS, Columns, column_key
 from emoflow.formats.tables.entries import Entry, Row, to_entry
+from emoflow.formats.tables.id_columns import find_id_columns
 from emoflow.scratch import DiskCounter, DiskList
 
+_TRIED_ROWS = 2000
 _NO_PARENT = ("", "0", "-1", "-", "none", "null", "nan", "n/a", "na")
 
 
@@ -22,6 +25,15 @@ def group_rows(
         number, size = seen.add(key)
         has_long_group |= size > 1
         stored_rows.append((id, row), number)
+    if not columns.conversation and not (columns.reply and columns.id):
+        first_rows = [row for _, row in islice(stored_rows, _TRIED_ROWS)]
+        if names := find_id_columns(first_rows, columns, must_repeat=not has_long_group):
+            reading = "all rows are one chat" if has_long_group else "each row stands alone"
+            listed = short_list([short_repr(name) for name in names])
+            document.warn(
+                f"no column is known to name the conversation, so {reading}; if one of these holds"
+                f" its id, give it to --conversation-column: {listed}"
+            )
     return stored_rows, has_long_group
 
 

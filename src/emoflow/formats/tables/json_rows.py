@@ -9,8 +9,9 @@ from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
 from emoflow.core.fields import expect
 from emoflow.formats.document import Document
+from emoflow.formats.parts import are_parts
 from emoflow.formats.tables.cells import to_json_value
-from emoflow.formats.tables.columns import column_key, find_columns, header_score
+from emoflow.formats.tables.columns import column_key, header_score
 from emoflow.formats.tables.entries import Row
 from emoflow.formats.tables.nested import list_column, read_nested
 from emoflow.formats.tables.rows import read_rows
@@ -27,8 +28,12 @@ def recognises(document: Document) -> bool:
         return False
     if column := list_column([("", first)]):
         first = first[column][0]
-    texts = [name for name, value in first.items() if not isinstance(value, list | dict)]
+    texts = [name for name, value in first.items() if _can_be_text(name, value)]
     return bool(document.options.text_column or header_score(texts, document.options))
+
+
+def _can_be_text(name: str, value: Any) -> bool:
+    return not isinstance(value, list | dict) or (name in ("content", "parts") and are_parts(value))
 
 
 def read(document: Document) -> Iterator[Conversation]:
@@ -67,7 +72,7 @@ def _objects(document: Document) -> Iterable[tuple[str, Any]]:
 
 def read_objects(rows: Sequence[Row], document: Document) -> Iterator[Conversation]:
     names = list(dict.fromkeys(name for _, row in rows for name in row))
-    return read_rows(rows, find_columns(names, document.options), document) if rows else iter(())
+    return read_rows(rows, names, document) if rows else iter(())
 
 
 def as_document(rows: Any, like: Document) -> Document:

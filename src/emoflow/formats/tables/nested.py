@@ -1,15 +1,17 @@
 """Rows that each hold a list of messages, as a ticket holds its comments."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import short_repr
+from emoflow.core.errors import short_list, short_repr
 from emoflow.core.fields import expect
 from emoflow.formats.document import Document
 from emoflow.formats.tables.cells import as_name, as_text
 from emoflow.formats.tables.columns import (
+    REQUESTER_COLUMNS,
     THREAD_COLUMNS,
     Columns,
     column_key,
@@ -20,7 +22,6 @@ from emoflow.formats.tables.entries import Row
 from emoflow.formats.tables.rows import read_rows
 
 _MESSAGE_LIST_NAMES = frozenset(f"{THREAD_COLUMNS} turns replies conversations".split())
-_REQUESTERS = "requester reporter requestername customer requesterid reporterid".split()
 
 
 def list_column(rows: Sequence[Row]) -> str | None:
@@ -47,21 +48,43 @@ def read_nested(rows: Sequence[Row], column: str, document: Document) -> Iterato
     names = dict.fromkeys(
         name for messages in message_lists for message in messages for name in message
     )
-    columns = find_columns([id_column, *names] if names else [id_column, "text"], document.options)
+    all_names = [id_column, *names] if names else [id_column, "text"]
+    columns = find_columns(all_names, document.options)
     flat_rows: list[Row] = []
-    meta = {}
-    for number, ((place, row), messages) in enumerate(zip(rows, message_lists, strict=True), 1):
-        row_id_column = id_column if id_column in row else known_column("conversation id", row)
-        id = as_text(row.get(row_id_column or "")) or str(number)
-        meta[id] = {n: value for n, value in row.items() if n != column and as_text(value)}
-        all_messages = [*_opening_message(meta[id], messages, columns), *messages]
-        flat_rows += [(place, {**message, id_column: id}) for message in all_messages]
+    meta = []
+    for index, ((place, row), messages) in enumerate(zip(rows, message_lists, strict=True)):
+        row = document.repair({name: value for name, value in row.items() if name != column})
+        meta.append({name: value for name, value in row.items() if as_text(value)})
+        all_messages = [*_opening_message(row, document.repair(messages), columns), *messages]
+        # Rows are grouped by their index, because two of them can have the same id.
+        flat_rows += [(place, {**message, id_column: index}) for message in all_messages]
         if not all_messages:
             document.leave_out("rows with no text")
     if deeper := list_column(flat_rows):
         document.warn(f"messages nested deeper, under {short_repr(deeper)}, are kept only as meta")
-    for conversation in read_rows(flat_rows, columns, document):
-        yield replace(conversation, meta={**meta[conversation.id], **conversation.meta})
+    ids = _unique_ids([row for _, row in rows], id_column, document)
+    for conversation in read_rows(flat_rows, all_names, document):
+        index = int(conversation.id)
+        yield replace(conversation, id=ids[index], meta={**meta[index], **conversation.meta})
+
+
+def _unique_ids(rows: Sequence[Mapping[str, Any]], id_column: str, document: Document) -> list[str]:
+    """Each row's own id, or else its number. An id that is already taken gets a suffix."""
+    own_ids = []
+    for row in rows:
+        column = id_column if id_column in row else known_column("conversation id", row)
+        own_ids.append(as_text(row.get(column or "")))
+    uses = Counter(own_ids)
+    if repeated := [short_repr(id) for id, count in uses.items() if id and count > 1]:
+        document.warn(f"conversations that share an id are kept apart: {short_list(repeated)}")
+    first_numbers = {id: number for number, id in reversed(list(enumerate(own_ids, 1)))}
+    ids = []
+    for number, own_id in enumerate(own_ids, 1):
+        id = own_id or str(number)
+        while first_numbers.setdefault(id, number) != number:
+            id = f"{id}-{number}"
+        ids.append(id)
+    return ids
 
 
 def _opening_message(
@@ -72,7 +95,7 @@ def _opening_message(
     if not text or any(as_text(message.get(columns.text)) == text for message in messages):
         return
     fields = {column_key(name): value for name, value in row.items()}
-    candidates = [*_REQUESTERS, column_key(known_column("speaker", row))]
+    candidates = [*REQUESTER_COLUMNS, column_key(known_column("speaker", row))]
     requesters = [name for field in candidates if (name := as_name(fields.get(field)))]
     # Comments give their author by name or by id. Prefer the form of the requester that they use.
     authors = {as_name(message.get(columns.speaker or "")) for message in messages}

@@ -1,6 +1,7 @@
 """A script that decodes the Parquet file on its standard input, and writes the rows as a pickle.
 
-It runs in its own process because arro3 aborts the whole process on some damaged files.
+It runs in its own process because arro3 aborts the whole process on some damaged files, and
+because a few bytes can unpack to gigabytes before anything can measure them.
 It imports nothing from emoflow, so that it starts quickly.
 """
 
@@ -15,7 +16,11 @@ from uuid import UUID
 from arro3.core import Array, DataType, Schema
 from arro3.io import read_ipc_stream, read_parquet
 
-_BATCH_ROWS = 256
+_BATCH_ROWS = 64
+# What a value adds to the size, even if it is null. Arrow needs no space for a null.
+_VALUE_BYTES = 8
+_BASE_MEMORY_BYTES = 512 * 2**20
+_MEMORY_PER_BYTE = 16
 # An entry of the footer's metadata: its key, the length of its value, and the value in base64.
 _SAVED_SCHEMA = re.compile(rb"\x0cARROW:schema\x18[\x80-\xff]*[\x00-\x7f]([A-Za-z0-9+/=]+)")
 
@@ -27,12 +32,38 @@ def decode(data: bytes, max_bytes: int) -> tuple[int, list[dict[str, Any]]]:
     rows, size = [], 0
     for batch in batches:
         arrays = list(map(_restored, batch.columns, schema.types))
-        size += sum(array.nbytes for array in arrays)
+        if (arrow_size := sum(array.nbytes for array in arrays)) > max_bytes:
+            return arrow_size, []
+        columns = [_values(array) for array in arrays]
+        size += _size(columns, max_bytes - size)
         if size > max_bytes:
             return size, []
-        columns = [_values(array) for array in arrays]
         rows += [dict(zip(schema.names, row, strict=True)) for row in zip(*columns, strict=True)]
     return size, rows
+
+
+def _size(values: list[Any], enough: int) -> int:
+    """The size of the values and of all that is nested in them. Counting stops above `enough`."""
+    size, lists = 0, [values]
+    while lists and size <= enough:
+        items = lists.pop()
+        size += _VALUE_BYTES * len(items)
+        for item in items if size <= enough else ():
+            if isinstance(item, str | bytes):
+                size += len(item)
+            elif isinstance(item, list | tuple | dict):
+                lists.append(list(item.values() if isinstance(item, dict) else item))
+    return size
+
+
+def _limit_memory(max_bytes: int) -> None:
+    if sys.platform == "linux":
+        import resource  # noqa: TID251
+
+        wanted = _BASE_MEMORY_BYTES + _MEMORY_PER_BYTE * max_bytes
+        current, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
+        if current == resource.RLIM_INFINITY or wanted < current:
+            resource.setrlimit(resource.RLIMIT_DATA, (wanted, ceiling))
 
 
 def _saved_schema(data: bytes) -> Schema | None:
@@ -68,4 +99,5 @@ def _with_uuids(value: Any, kind: DataType) -> Any:
 
 
 if __name__ == "__main__":
+    _limit_memory(int(sys.argv[1]))
     pickle.dump(decode(sys.stdin.buffer.read(), int(sys.argv[1])), sys.stdout.buffer)

@@ -6,10 +6,18 @@ from typing import Any
 
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import error_context
-from emoflow.formats import times
+from emoflow.formats import date_orders, times
 from emoflow.formats.document import Document, numbered_lines
 from emoflow.formats.meetings import otter, transcript, turns
-from emoflow.formats.messages import AGENT, CUSTOMER, Message, role_of, to_conversation
+from emoflow.formats.messages import (
+    AGENT,
+    CUSTOMER,
+    NOT_SPEECH,
+    SYSTEM,
+    Message,
+    role_of,
+    to_conversation,
+)
 from emoflow.formats.tables.cells import as_text
 from emoflow.formats.tables.clutter import find_clutter, replace_html_breaks
 from emoflow.formats.tables.columns import THREAD_COLUMNS, Columns, column_key
@@ -25,7 +33,8 @@ def read_tickets(
     """`texts` has every ticket's text. They are used to decide whether cells hold threads."""
 
     def threads() -> Iterator[list[turns.Turn]]:
-        return (_split_turns(text, document) for text in texts)
+        silent = Document(document.name, b"")
+        return (_split_turns(text, silent) for text in texts)
 
     if column_key(columns.text) in THREAD_COLUMNS.split():
         has_threads = any(threads())
@@ -34,7 +43,11 @@ def read_tickets(
     if has_threads:
         document.findings.append("a thread in each cell")
     stamps = (turn.stamp for thread in threads() for turn in thread if turn.stamp)
-    order = times.date_order(stamps if has_threads else (), document.options.date_order)
+    order = date_orders.choose(
+        stamps if has_threads else (),
+        document,
+        lambda order: (_is_newest_first(thread, order) for thread in threads()),
+    )
     for id, ticket in tickets:
         with document.skip_bad_record():
             thread = _split_turns(ticket.text, document) if has_threads else []
@@ -51,9 +64,7 @@ def _ticket_messages(
     opening = as_text(meta.get(columns.opening or ""))
     messages = [] if opening == ticket.text else turns.to_messages(thread, document, order)
     if messages:
-        # Some helpdesks put the newest comment first.
-        first, last = messages[0].sent, messages[-1].sent
-        if first and last and times.with_time_zone(first) > times.with_time_zone(last):
+        if _is_newest_first(thread, order):
             messages.reverse()
         if columns.speaker and ticket.speaker:
             meta[columns.speaker] = ticket.speaker
@@ -70,17 +81,26 @@ def _ticket_messages(
     return messages, meta
 
 
+def _is_newest_first(thread: Sequence[turns.Turn], order: str) -> bool:
+    """Some helpdesks put the newest comment first."""
+    stamps = [turn.stamp or "" for turn in thread if any(turn.lines)] or [""]
+    first, last = (times.parse_time(stamp, order) for stamp in (stamps[0], stamps[-1]))
+    return bool(first and last and times.with_time_zone(first) > times.with_time_zone(last))
+
+
 def _split_turns(text: str, document: Document) -> list[turns.Turn]:
     """Split a cell into turns. Lines before the first name become a turn with no speaker."""
-    lines = list(numbered_lines(replace_html_breaks(text)))
+    lines = list(numbered_lines(replace_html_breaks(text).split("\n")))
     reader = otter if otter.has_headers(lines) else transcript
     scratch_document = Document(document.name, b"")
     found: list[turns.Turn] = reader.find_turns(lines, scratch_document)
     if not found:
         return []
+    for _ in scratch_document.left_out[SYSTEM]:
+        document.leave_out(SYSTEM)
     # The transcript reader drops titles and sounds. In a ticket they are real text, so put them
     # back.
-    dropped_lines = {line for places in scratch_document.left_out.values() for line in places}
+    dropped_lines = set(scratch_document.left_out[NOT_SPEECH])
     opening = turns.Turn(1, None, None, [])
     starts = {turn.line: turn for turn in found}
     current = opening

@@ -1,11 +1,11 @@
 """The format of a table's times. It is decided once, from all of the table's rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from emoflow.core.errors import short_repr
-from emoflow.formats import times
+from emoflow.formats import date_orders, times
 from emoflow.formats.document import Document
 from emoflow.formats.speech.fragments import from_milliseconds
 from emoflow.formats.tables.columns import Columns, column_key
@@ -26,7 +26,15 @@ class TimeFormat:
     """The date order. None if the time column has no dates: it then stays in `meta`."""
 
     @classmethod
-    def detect(cls, entries: _Entries, columns: Columns, document: Document) -> "TimeFormat":
+    def detect(
+        cls,
+        entries: _Entries,
+        columns: Columns,
+        document: Document,
+        outcome: Callable[["TimeFormat"], Iterable[object]],
+    ) -> "TimeFormat":
+        """`outcome` tells how a format would sort and split the rows."""
+
         def dated() -> Iterator[Entry]:
             all_entries = entries() if columns.time else ()
             return (entry for entry in all_entries if _is_dated(entry, columns))
@@ -46,8 +54,12 @@ class TimeFormat:
         if any(
             times.parse_time(stamp, order) for stamp in first_stamps for order in ("dmy", "mdy")
         ):
-            stamps = map(time_format._stamp, dated())
-            return replace(time_format, order=times.date_order(stamps, document.options.date_order))
+            order = date_orders.choose(
+                map(time_format._stamp, dated()),
+                document,
+                lambda order: outcome(replace(time_format, order=order)),
+            )
+            return replace(time_format, order=order)
         if first_stamps:
             document.findings.append(f"no dates in {short_repr(columns.time)}")
         return time_format

@@ -2,15 +2,26 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any, NamedTuple
 
+from emoflow.core import limits
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import error_context, short_repr
 from emoflow.formats import archives
 from emoflow.formats.document import Document
 from emoflow.formats.tables.cells import as_text, to_json_value
 from emoflow.formats.tables.grid import Grid, find_header, read_grid
+
+_SparseRow = tuple[int, dict[int, Any]]
+"""A row's number, and its values by the number of their column."""
+
+
+class _Sheet(NamedTuple):
+    grid: Grid
+    columns: list[int]
 
 
 def recognises(document: Document) -> bool:
@@ -20,29 +31,61 @@ def recognises(document: Document) -> bool:
 def read(document: Document) -> Iterator[Conversation]:
     sheets = _sheets(document)
     # If no sheet has a known header, read the longest, so that the error can list its columns.
-    chosen = [name for name, grid in sheets.items() if find_header(grid, document.options)[0]]
-    chosen = chosen or sorted(sheets, key=lambda name: len(sheets[name]))[-1:]
-    for name, grid in sheets.items():
+    chosen = [name for name, s in sheets.items() if find_header(s.grid, document.options)[0]]
+    chosen = chosen or sorted(sheets, key=lambda name: len(sheets[name].grid))[-1:]
+    for name, sheet in sheets.items():
         if name not in chosen:
             document.warn(f"left out the sheet {short_repr(name)}, which has no column of text")
             continue
         source = f"{document.name}#{name}" if len(chosen) > 1 else None
         with error_context(f"sheet {short_repr(name)}"):
-            yield from (replace(c, source=source) for c in read_grid(grid, document, ragged=True))
+            for conversation in read_grid(sheet.grid, document, sheet.columns):
+                yield replace(conversation, source=source)
 
 
-def _sheets(document: Document) -> dict[str, Grid]:
+def _sheets(document: Document) -> dict[str, _Sheet]:
     import openpyxl
 
-    sheets: dict[str, Grid] = {}
+    rows_by_title: defaultdict[str, list[_SparseRow]] = defaultdict(list)
+    size = 0
     # openpyxl warns of styles and extensions that it does not keep.
     with archives.opening("workbook"), warnings.catch_warnings(action="ignore"):
         archives.has_part(document.data, archives.EXCEL_PART)
         book = openpyxl.load_workbook(io.BytesIO(document.data), read_only=True, data_only=True)
         for sheet in book.worksheets:
-            # Many programs save a wrong size for a sheet, and the rows beyond it would be lost.
-            sheet.reset_dimensions()
-            rows = enumerate(sheet.iter_rows(values_only=True), 1)
-            if grid := [(n, to_json_value(cells)) for n, cells in rows if any(map(as_text, cells))]:
-                sheets[sheet.title] = grid
-    return sheets
+            for number, cells in _sparse_rows(book, sheet):
+                # A workbook stores a text once, however many cells have it.
+                size += sum(len(cell) for cell in cells.values() if isinstance(cell, str))
+                limits.check_limit(size, limits.FILE_BYTES, "bytes when unpacked")
+                limits.check_unpacking(size, len(document.data))
+                rows_by_title[sheet.title].append((number, cells))
+    return {title: _without_empty_columns(rows) for title, rows in rows_by_title.items()}
+
+
+def _sparse_rows(book: Any, sheet: Any) -> Iterator[_SparseRow]:
+    """The cells that have a value.
+
+    openpyxl's `iter_rows` makes up every missing row and cell. With a cell in the last column, that
+    is 16,384 cells in each row. So its parser is used directly, as `iter_rows` itself uses it.
+    """
+    from openpyxl.worksheet._reader import WorkSheetParser
+
+    with sheet._get_source() as source:
+        parser = WorkSheetParser(
+            source,
+            sheet._shared_strings,
+            data_only=True,
+            epoch=book.epoch,
+            date_formats=book._date_formats,
+            timedelta_formats=book._timedelta_formats,
+        )
+        for number, cells in parser.parse():
+            values = {cell["column"]: to_json_value(cell["value"]) for cell in cells}
+            if values := {column: value for column, value in values.items() if as_text(value)}:
+                yield number, values
+
+
+def _without_empty_columns(rows: Sequence[_SparseRow]) -> _Sheet:
+    columns = sorted({column for _, cells in rows for column in cells})
+    limits.check_limit(len(rows) * len(columns), limits.SHEET_CELLS, "cells in a sheet")
+    return _Sheet([(number, list(map(cells.get, columns))) for number, cells in rows], columns)
