@@ -10,6 +10,7 @@ from emoflow.core import review
 from emoflow.core.conversation import Analysis, Conversation, Label, content_id
 from emoflow.core.errors import InputError
 from emoflow.core.record import from_record
+from emoflow.traces import history
 
 _MATCH_KEYS: tuple[Callable[[Conversation], Hashable], ...] = (
     lambda each: (content_id(each.utterances), each.id, each.source),
@@ -37,7 +38,11 @@ def find_reviewed(output: Path, conversations: Sequence[Conversation]) -> dict[i
 
 
 def count_lost_reviews(old: Path, new: Path) -> int:
-    """How many approved records of `old` are not in `new`. Each is a file or a folder of shards."""
+    """How many reviews of `old` are not in `new`. Each is a file or a folder of shards."""
+    return _count_lost_approvals(old, new) + _count_lost_requests(old, new)
+
+
+def _count_lost_approvals(old: Path, new: Path) -> int:
     earlier = list(_reviewed_records(old))
     if not earlier:
         return 0
@@ -46,27 +51,45 @@ def count_lost_reviews(old: Path, new: Path) -> int:
     return lost.total() + earlier.count(None)
 
 
+def _count_lost_requests(old: Path, new: Path) -> int:
+    """A request for a new trace is not lost while it is in the history of a trace."""
+    lost = set(_requests_for_traces(old))
+    return len(lost.difference(_requests_for_traces(new))) if lost else 0
+
+
+def _requests_for_traces(path: Path) -> Iterator[tuple[str, str]]:
+    for record in _records_containing(f'"{review.REGENERATE}"', path):
+        if record and history.has_generated_trace(record):
+            for event in record.trace["history"]:
+                if event.get("outcome") == review.REGENERATE:
+                    yield record.id, json.dumps(event, sort_keys=True)
+
+
 def _reviewed_records(path: Path) -> Iterator[Analysis | None]:
     """None stands for a line that seems to hold a review, but that this version cannot use."""
+    for record in _records_containing('"review":', path):
+        if isinstance(record, Analysis) and review.is_approved(record):
+            yield record
+        elif record is None or (record.review and not review.status(record)):
+            yield None
+
+
+def _records_containing(text: str, path: Path) -> Iterator[Conversation | None]:
+    """Only lines with `text` are parsed, to save time. None stands for a damaged one."""
     for file in sorted(path.iterdir()) if path.is_dir() else [path]:
         if not file.is_file():
             continue
         with file.open(encoding="utf-8-sig", errors="replace") as lines:
             for line in lines:
-                if line.lstrip().startswith("{") and '"review":' in line:
-                    yield from _parse_reviewed(line)
+                if line.lstrip().startswith("{") and text in line:
+                    yield _parse_or_none(line)
 
 
-def _parse_reviewed(line: str) -> Iterator[Analysis | None]:
+def _parse_or_none(line: str) -> Conversation | None:
     try:
-        record = from_record(json.loads(line))
+        return from_record(json.loads(line))
     except (ValueError, RecursionError, InputError):
-        yield None
-        return
-    if isinstance(record, Analysis) and review.is_approved(record):
-        yield record
-    elif record.review and not review.status(record):
-        yield None
+        return None
 
 
 def _with_new_details(reviewed: Analysis, conversation: Conversation) -> Analysis:
@@ -89,5 +112,6 @@ def _with_new_details(reviewed: Analysis, conversation: Conversation) -> Analysi
 
 def _decision(record: Analysis) -> str:
     triplets = [(t.emotion_id, t.cause_id, t.emotion, t.span) for t in record.triplets]
-    parts = (content_id(record.utterances), record.emotions, triplets, record.trace, record.review)
+    labels = (record.emotions, [utterance.feeling for utterance in record.utterances])
+    parts = (content_id(record.utterances), labels, triplets, record.trace, record.review)
     return json.dumps(parts, sort_keys=True)
