@@ -51,6 +51,11 @@ def parse_answer(text: str) -> ParsedAnswer | None:
     return ParsedAnswer(_without_heading(text[:start]), tuple(dict.fromkeys(links)))
 
 
+def has_box(text: str) -> bool:
+    """Whether `parse_answer` would find a box in the text, in any of its spellings."""
+    return _BOX.search(text) is not None
+
+
 def boxed(links: Iterable[Link]) -> str:
     return f"\\boxed{{{json.dumps(list(links), separators=(',', ':'))}}}"
 

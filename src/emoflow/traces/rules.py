@@ -12,7 +12,7 @@ from emoflow.core.emotions import LABELS, find_label
 from emoflow.core.errors import short_list
 from emoflow.core.trace import Trace
 from emoflow.reasoner import prompt
-from emoflow.reasoner.answer import ParsedAnswer, parse_answer
+from emoflow.reasoner.answer import ParsedAnswer, has_box, parse_answer
 from emoflow.reasoner.trace import REFERENCE, SECTIONS, parse_trace, sections
 from emoflow.traces.expected import expected_entries
 
@@ -37,7 +37,7 @@ def faults(text: str, gold: Analysis, style: str, modalities: prompt.Modalities)
     parsed = parse_answer(text)
     if parsed is None:
         return ["it does not end in a boxed list of triplets"]
-    found = list(_answer_faults(parsed, gold))
+    found = [*_answer_faults(parsed, gold), *markup_faults(parsed.reasoning, gold)]
     if not parsed.reasoning:
         return [*found, "no reasoning comes before the answer"]
     if style != "appraisal":
@@ -52,6 +52,18 @@ def faults(text: str, gold: Analysis, style: str, modalities: prompt.Modalities)
         *_attribution_faults(trace, gold),
         *_wording_faults(parsed.reasoning, trace, gold, modalities),
     ]
+
+
+def markup_faults(reasoning: str, gold: Analysis) -> list[str]:
+    """Markup that would change where a parser finds the reasoning or the answer."""
+    found = []
+    # A conversation about mathematics may have a box of its own, and the trace may quote it.
+    may_quote_box = any(has_box(f"{u.speaker} {u.text}") for u in gold.utterances)
+    if has_box(reasoning) and not may_quote_box:
+        found.append("it has a second \\boxed{}; only the answer at the end may have one")
+    if "</think>" in reasoning:
+        found.append("it has </think>, which hides all the text before it")
+    return found
 
 
 def _answer_faults(parsed: ParsedAnswer, gold: Analysis) -> Iterator[str]:
