@@ -7,7 +7,7 @@ import pytest
 
 import emoflow
 from emoflow.formats import records
-from emoflow.web.decisions import decided
+from emoflow.web.decisions import apply_decision
 from tests.answers import APPRAISAL, GOLD
 from tests.scripted import Raw, Scripted, asked, cut_off
 
@@ -171,7 +171,7 @@ def test_an_outage_loses_no_answer_and_buys_none_twice(traces, server, output):
 
 
 def reviewed(output, **decision):
-    output.write_text(records.line(decided(only(output), decision)))
+    output.write_text(records.line(apply_decision(only(output), decision)))
 
 
 def test_a_rerun_keeps_edits_and_regenerates_what_was_sent_back(traces, server, output):

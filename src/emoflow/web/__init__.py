@@ -1,1 +1,1 @@
-"""Pages that emoflow serves: the review page."""
+"""The pages that emoflow serves: the review page and the HTTP service."""

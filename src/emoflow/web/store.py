@@ -1,4 +1,4 @@
-"""A file of records under review. Each change is on the disk before it is acknowledged."""
+"""A file of records under review. Each change is on the disk before it is confirmed."""
 
 import hashlib
 import threading
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from emoflow.core.conversation import Conversation
-from emoflow.core.errors import EmoflowError
+from emoflow.core.errors import EmoflowError, InputError
 from emoflow.formats import records
 from emoflow.storage import replacing
 
@@ -19,12 +19,14 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.records = records.load(path)
-        self._stamp = self._on_disk()
-        self._lines = list(map(_line, self.records))
+        self._file_state = self._read_file_state()
+        # Each record is encoded once, so that a save only has to copy bytes.
+        self._lines = list(map(_encode, self.records))
+        self._earlier_versions: dict[tuple[int, str], Conversation] = {}
         self._lock = threading.Lock()
 
     def get(self, index: int) -> tuple[Conversation, str]:
-        """A record, and the revision that a change to it must name."""
+        """A record and its revision. A change to the record must name that revision."""
         with self._lock:
             return self.records[index], _revision(self._lines[index])
 
@@ -33,22 +35,37 @@ class Store:
     ) -> tuple[Conversation, str]:
         with self._lock:
             if revision != _revision(self._lines[index]):
-                raise ConflictError("another tab changed this conversation first; here is its work")
-            if self._on_disk() != self._stamp:
+                raise ConflictError(
+                    "another tab changed this conversation first, and the page now shows that"
+                    " version; make your change again"
+                )
+            if self._read_file_state() != self._file_state:
                 raise ConflictError("another program changed the file; start the review again")
             record = decide(self.records[index])
-            lines = [*self._lines[:index], _line(record), *self._lines[index + 1 :]]
-            with replacing(self.path) as draft, draft.open("wb") as out:
-                out.writelines(lines)
-            self.records[index], self._lines, self._stamp = record, lines, self._on_disk()
-            return record, _revision(lines[index])
+            line = _encode(record)
+            if line != self._lines[index]:
+                self._write([*self._lines[:index], line, *self._lines[index + 1 :]])
+            self._earlier_versions[index, revision] = self.records[index]
+            self.records[index] = record
+            return record, _revision(line)
 
-    def _on_disk(self) -> tuple[int, int]:
+    def earlier_version(self, index: int, revision: str) -> Conversation:
+        """A version that the record had since this store was opened."""
+        if (index, revision) not in self._earlier_versions:
+            raise InputError("that change cannot be undone any more; use “Restore the original”")
+        return self._earlier_versions[index, revision]
+
+    def _write(self, lines: list[bytes]) -> None:
+        with replacing(self.path) as draft, draft.open("wb", buffering=2**20) as out:
+            out.writelines(lines)
+        self._lines, self._file_state = lines, self._read_file_state()
+
+    def _read_file_state(self) -> tuple[int, int]:
         found = self.path.stat()
         return found.st_mtime_ns, found.st_size
 
 
-def _line(record: Conversation) -> bytes:
+def _encode(record: Conversation) -> bytes:
     return records.line(record).encode(errors="backslashreplace")
 
 

@@ -1,93 +1,91 @@
-// The panel that corrects one turn of an analysis: its emotion, its causes and their words.
+// The panel that corrects the emotion and the feeling of one turn.
 
 const LABELS = ["neutral", ...EMOTIONS];
+const EMOTION_BY_FEELING = JSON.parse(byId("feeling").dataset.feelings);
 
-// The decision that `change` makes of the labels as they are saved now.
-function relabel(change) {
+const feelingsOfEmotion = (emotion) => Object.keys(EMOTION_BY_FEELING).filter((each) => EMOTION_BY_FEELING[each] === emotion);
+
+// The item's labels after `edit`, in the form that the server takes.
+function editedLabels(item, edit) {
   const emotions = item.conversation.turns.map((turn) => turn.emotion);
-  const labels = structuredClone({ emotions, triplets: item.triplets });
-  change(labels);
-  return { action: "label", ...labels };
+  const labels = structuredClone({ emotions, feelings: item.feelings, triplets: item.triplets });
+  edit?.(labels);
+  return labels;
 }
 
-function withEmotion(id, emotion) {
-  return relabel((labels) => {
-    labels.emotions[id - 1] = emotion;
-    labels.triplets = labels.triplets.flatMap((triplet) => {
-      if (triplet.emotion_id !== id) return [triplet];
-      return emotion === "neutral" ? [] : [{ ...triplet, emotion }];
-    });
+function itemWithLabels(item, { emotions, feelings, triplets }) {
+  const turns = item.conversation.turns.map((turn, index) => ({
+    ...turn,
+    emotion: emotions[index],
+    feeling: feelings[index],
+    confidence: null,
+  }));
+  const links = triplets
+    .filter((each) => each.cause_id !== null)
+    .map((each) => ({ felt: each.emotion_id, cause: each.cause_id, emotion: each.emotion, span: each.span, confidence: null }));
+  const conversation = { ...item.conversation, turns, links, notes: null };
+  return { ...item, conversation, feelings, triplets, status: "edited", hasLabels: true };
+}
+
+function changeLabels(edit) {
+  const item = current.shown;
+  const isSame = JSON.stringify(editedLabels(item, edit)) === JSON.stringify(editedLabels(item));
+  if (isSame && item.hasLabels) return showStatus("Nothing has changed.");
+  decide({
+    predict: (each) => itemWithLabels(each, editedLabels(each, edit)),
+    decision: (each) => ({ action: "label", ...editedLabels(each, edit) }),
   });
 }
 
-function withCause(id, cause) {
-  return relabel(({ emotions, triplets }) => {
-    if (triplets.some((triplet) => triplet.emotion_id === id && triplet.cause_id === cause)) return;
-    triplets.push({ emotion_id: id, cause_id: cause, emotion: emotions[id - 1], span: null });
+function putEmotion(labels, id, emotion) {
+  if (labels.emotions[id - 1] !== emotion) labels.feelings[id - 1] = null;
+  labels.emotions[id - 1] = emotion;
+  labels.triplets = labels.triplets.flatMap((triplet) => {
+    if (triplet.emotion_id !== id) return [triplet];
+    return emotion === "neutral" ? [] : [{ ...triplet, emotion }];
   });
 }
 
-// With no `changes`, the triplet goes.
-function withChanges(triplet, changes) {
-  const keyOf = (each) => JSON.stringify([each.emotion_id, each.cause_id, each.span]);
-  return relabel((labels) => {
-    labels.triplets = labels.triplets.flatMap((each) => {
-      if (keyOf(each) !== keyOf(triplet)) return [each];
-      return changes ? [{ ...each, ...changes }] : [];
-    });
+function setEmotion(emotion) {
+  const id = chosenTurn;
+  changeLabels((labels) => putEmotion(labels, id, emotion));
+}
+
+// A feeling also sets the emotion that it belongs to.
+function setFeeling(feeling) {
+  const id = chosenTurn;
+  changeLabels((labels) => {
+    if (feeling) putEmotion(labels, id, EMOTION_BY_FEELING[feeling]);
+    labels.feelings[id - 1] = feeling;
   });
 }
 
-function drawLabels(view, id, triplets) {
+// Steps through the feelings of the turn's emotion, and then to no feeling.
+function setNextFeeling() {
+  const feelings = feelingsOfEmotion(view.turn(chosenTurn).emotion);
+  if (!feelings.length) return showWarning("A neutral turn has no feeling. Choose an emotion first.");
+  setFeeling(feelings[feelings.indexOf(current.shown.feelings[chosenTurn - 1]) + 1] ?? null);
+}
+
+function drawLabels(item, id) {
   const turn = view.turn(id);
   fill(byId("turn-title"), [`Turn ${id}, `, nameOf(turn)]);
-  const buttonOf = (emotion, key) =>
-    html(
-      "button",
-      { type: "button", "aria-pressed": emotion === turn.emotion, click: () => decide(() => withEmotion(id, emotion)) },
-      chip(emotion),
-      " ",
-      html("kbd", {}, String(key)),
-    );
-  fill(byId("emotions"), LABELS.map(buttonOf));
-  fill(byId("causes"), triplets.filter((each) => each.emotion_id === id).map((each) => causeCard(view, each)));
-  byId("add-cause").hidden = turn.emotion === "neutral";
-  byId("cause").max = view.conversation.turns.length;
-  byId("cause").value = id;
-}
-
-function causeCard(view, triplet) {
-  const remove = html("button", { type: "button", click: () => decide(() => withChanges(triplet)) }, "Remove");
-  if (triplet.cause_id === null) return html("div", { class: "cause" }, html("p", {}, "Outside the text"), remove);
-  const cause = view.turn(triplet.cause_id);
-  const words = wordPicker(cause, triplet.span);
-  const useSelection = () => decide(() => withChanges(triplet, { span: selectedSpan(words) }));
-  words.addEventListener("keydown", (event) => event.key === "Enter" && useSelection());
-  const quote = triplet.span ? quoteOf(view, { cause: cause.id, span: triplet.span }, 200) : quiet("the whole turn");
-  return html(
-    "div",
-    { class: "cause" },
-    html("p", {}, `Caused by turn ${cause.id}: `, quote),
-    words,
-    html("button", { type: "button", click: useSelection }, "Use the selected words ", html("kbd", {}, "W"), html("kbd", {}, "Enter")),
-    remove,
+  LABELS.forEach((emotion, index) =>
+    byId("emotions").children[index].setAttribute("aria-pressed", item.hasLabels && emotion === turn.emotion),
   );
+  byId("feeling").value = item.feelings[id - 1] ?? "";
+  drawCauses(item, id);
 }
 
-// Text to select in. It refuses edits by itself, since a read-only box has no caret to move.
-function wordPicker(turn, span) {
-  const about = { dir: "auto", rows: 3, spellcheck: false, "aria-label": `Select the cause’s words in turn ${turn.id}` };
-  const box = html("textarea", { ...about, beforeinput: (event) => event.preventDefault() });
-  // A box drops the CR of a CRLF, which would move every later position.
-  box.value = turn.text.replaceAll("\r", " ");
-  const units = (count) => charactersOf(turn).slice(0, count).join("").length;
-  box.setSelectionRange(...(span ?? [0, 0]).map(units));
-  return box;
-}
-
-// In code points, without the spaces at its ends. With nothing selected, the whole turn is the cause.
-function selectedSpan({ value, selectionStart, selectionEnd }) {
-  const selected = value.slice(selectionStart, selectionEnd);
-  const start = Array.from(value.slice(0, selectionEnd - selected.trimStart().length)).length;
-  return selected.trim() ? [start, start + Array.from(selected.trim()).length] : null;
+function setUpLabels() {
+  const button = (emotion, key) =>
+    html("button", { type: "button", click: () => setEmotion(emotion) }, chip(emotion), " ", html("kbd", {}, String(key)));
+  const group = (emotion) => html("optgroup", { label: emotion }, feelingsOfEmotion(emotion).map((each) => html("option", {}, each)));
+  fill(byId("emotions"), LABELS.map(button));
+  fill(byId("feeling"), [html("option", { value: "" }, "none"), EMOTIONS.map(group)]);
+  byId("feeling").addEventListener("change", ({ target }) => {
+    setFeeling(target.value || null);
+    // If the list kept the focus, the next arrow key would change the feeling again.
+    rowOf(chosenTurn).focus();
+  });
 }
