@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
+from emoflow.cancellation import raise_if_cancelled
 from emoflow.core.conversation import Analysis, Conversation, Label, Triplet, build_analysis
 from emoflow.core.emotions import LABELS, NEUTRAL
 from emoflow.core.failure import Result
@@ -103,6 +104,7 @@ def _outputs(steps: Iterator[_Step]) -> Iterator[tuple[Window, EncoderOutput]]:
     for step in steps:
         if isinstance(step, Conversation):
             return
+        raise_if_cancelled()
         yield step[0], step[1].result()
 
 

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from emoflow.cancellation import raise_if_cancelled
 from emoflow.chat.client import Client, Outcome, UnusableError
 from emoflow.chat.llm import Request
 from emoflow.chat.pool import map_in_order
@@ -79,6 +80,7 @@ class Reasoner:
     def _results(self, outcomes: Iterable[_WindowOutcome]) -> Iterator[Result]:
         parts: list[_WindowOutcome] = []
         for part in outcomes:
+            raise_if_cancelled()
             parts.append(part)
             if part.window.is_last:
                 yield self._result(parts)

@@ -13,6 +13,7 @@ import transformers
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from emoflow.cancellation import raise_if_cancelled
 from emoflow.core.errors import ModelError, first_line
 from emoflow.encoder.backbones.roberta import ROBERTA
 from emoflow.encoder.base import TOKENIZER_FILE
@@ -99,6 +100,7 @@ class Network:
         score = self.emotion_scores if step == CLASSIFIER else self.answer_scores
         left = iter(pairs)
         while batch := list(islice(left, _BATCH_SIZE)):
+            raise_if_cancelled()
             with torch.inference_mode():
                 rows = score(batch)
             yield from (row.cpu().numpy() for row in rows)
