@@ -18,7 +18,7 @@ from pathlib import Path
 
 import emoflow
 from emoflow.summary.corpus import Corpus, Scope
-from emoflow.summary.themes import themes
+from emoflow.summary.themes import find_clusters
 
 CHATS = 600
 SLOTS = {
@@ -71,7 +71,8 @@ def scores(results: Iterable[emoflow.Conversation]) -> dict[str, float]:
     for result in results:
         corpus.add(result)
     planted = [analysis.meta["cause"] for analysis in corpus.analyses]
-    largest = themes(corpus.causes, by_mood=True)[: len(set(planted))]
+    clusters = find_clusters(corpus.causes, by_mood=True)
+    largest = [cluster.mentions for cluster in clusters[: len(set(planted))]]
     chats_by_cause: dict[str, int] = {}
     matching_triplets = 0
     for theme in largest:

@@ -3,7 +3,7 @@
 The names below are the whole public surface; docs/python.md describes them.
 """
 
-from emoflow.api import analyze, evaluate, load, read, to_html, to_record, to_rows
+from emoflow.api import analyze, evaluate, load, read, summarize, to_html, to_record, to_rows
 from emoflow.core.analyzer import Analyzer
 from emoflow.core.conversation import Analysis, Conversation, Triplet, Utterance
 from emoflow.core.errors import EmoflowError, InputError, ModelError
@@ -39,6 +39,7 @@ __all__ = [
     "load",
     "read",
     "reward_terms",
+    "summarize",
     "to_html",
     "to_record",
     "to_rows",

@@ -1,6 +1,6 @@
 """The Python entry points. Each checks its arguments and hands them to the pipeline."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from functools import cache
 from os import PathLike
@@ -98,6 +98,30 @@ def to_rows(analyses: Result | Iterable[Result], per: str = "triplet") -> list[d
 def to_html(analyses: Result | Iterable[Result]) -> str:
     """The report on one analysis or on many."""
     return page.to_html(as_results(analyses))
+
+
+def summarize(
+    analyses: Result | Iterable[Result],
+    *,
+    role: str | Iterable[str] | None = None,
+    speaker: str | Iterable[str] | None = None,
+    emotion: str | None = None,
+    by: str | None = None,
+    themes: str | PathLike[str] | Mapping[str, Sequence[str]] | None = None,
+    redact: bool = False,
+) -> dict[str, Any]:
+    """The object that `emoflow summarize --format json` writes. The keywords are its flags.
+
+    `themes` is the path of a TOML file, or a dict from each category's name to example phrases.
+    """
+    # Imported here, so that `import emoflow` does not load ONNX Runtime.
+    from emoflow.pipeline.summarizing import parse_summary_options, summarise
+    from emoflow.report.summary import to_json_object
+
+    options = parse_summary_options(
+        role=role, speaker=speaker, emotion=emotion, by=by, themes=themes, redact=redact
+    )
+    return to_json_object(summarise(as_results(analyses), options))
 
 
 def evaluate(

@@ -65,7 +65,7 @@ def blas_threads():
 def test_a_summary_lowers_numpys_threads_and_never_raises_them(monkeypatch, before, after):
     monkeypatch.setenv("EMOFLOW_THREADS", "2")
     with threadpool_limits(before, "blas"):
-        grouping.groups(np.eye(3, dtype=np.float32), np.ones(3), np.zeros(3))
+        grouping.find_groups(np.eye(3, dtype=np.float32), np.ones(3), np.zeros(3))
         assert blas_threads() == {after}
 
 

@@ -74,5 +74,6 @@ def test_a_summary_never_uses_a_damaged_graph(tmp_path, monkeypatch):
         graph.write(bytes(1000))
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    embedding.load_encoder.cache_clear()
     with pytest.raises(ModelError, match="could not download"):
         embedding.embed(["late"])

@@ -90,6 +90,8 @@ def test_a_summary_keeps_its_keys_and_counts(cli):
         assert old["examples"][0].keys() <= new["examples"][0].keys()
     for key in ("stock_triplets", "lone_triplets"):
         assert type(stored.pop(key)) is type(found[key])
+    # The release also counted a speaker who only stopped complaining.
+    assert 0 < found["recoveries"] < stored.pop("recoveries")
     assert lost(stored, found) == []
 
 

@@ -28,9 +28,9 @@ def test_equal_distances_at_the_limit_make_one_cluster():
 
 
 def test_phrases_outside_the_sample_join_their_group(monkeypatch):
-    monkeypatch.setattr(grouping, "_SAMPLE", 30)
+    monkeypatch.setattr(grouping, "_SAMPLE_SIZE", 30)
     dice = np.random.default_rng(0)
     vectors = np.eye(16)[np.arange(300) % 3] + dice.normal(0, 0.05, (300, 16))
     vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
-    found = grouping.groups(vectors, np.ones(300, np.float32), np.zeros(300, np.float32))
+    found = grouping.find_groups(vectors, np.ones(300, np.float32), np.zeros(300, np.float32))
     assert sorted(map(sorted, found)) == [list(range(n, 300, 3)) for n in range(3)]

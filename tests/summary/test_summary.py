@@ -2,78 +2,29 @@
 
 import csv
 import io
-import json
 from datetime import date, timedelta
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import emoflow
 from benchmarks import planted
 from emoflow.summary.periods import days_of, periods
-from emoflow.summary.phrases import phrase
-from emoflow.summary.redaction import MASK, Redactor
+from emoflow.summary.phrases import cause_phrase
 from tests.paths import PARCEL
-
-LATE = ("My parcel is a week late", "the parcel is very late", "My parcel is late")
-REFUND = "I have refunded the payment to your card."
-
-
-def chat(id, words, emotion="anger", after="joy", day="2026-03-02", queue="post"):
-    customer = {
-        "speaker": "Zoë Marsh",
-        "role": "customer",
-        "sent_at": day,
-        "meta": {"Queue": queue},
-    }
-    return {
-        "id": id,
-        "source": "Chat with Zoë Marsh.txt",
-        "utterances": [
-            customer | {"text": f"{words}!", "emotion": emotion},
-            {"speaker": "Bill", "role": "agent", "text": REFUND, "emotion": "sadness"},
-            customer | {"text": "Thank you so much, Bill!", "emotion": after},
-        ],
-        "triplets": [
-            {"emotion_id": 1, "cause_id": 1, "emotion": emotion, "span": [0, len(words)]},
-            {"emotion_id": 2, "cause_id": 1, "emotion": "sadness", "span": [0, len(words)]},
-            {"emotion_id": 3, "cause_id": 3, "emotion": after},
-        ],
-    }
-
-
-@pytest.fixture
-def written(saved):
-    return lambda *records: saved("".join(json.dumps(each) + "\n" for each in records))
-
-
-@pytest.fixture
-def results(written):
-    return written(
-        chat("a", LATE[0]),
-        chat("b", LATE[1], queue="POST "),
-        chat("c", LATE[2], after="anger", day="2026-03-04", queue="web"),
-        chat("d", "=Someone stole my <img src=x> password", "fear", day="2026-03-04", queue=""),
-        {"id": "e", "utterances": [{"text": "Hi"}], "error": "no answer"},
-    )
-
-
-@pytest.fixture
-def summary(cli):
-    return lambda *arguments: json.loads(cli("summarize", *arguments, "--format", "json").out)
+from tests.summary.tickets import LATE, MIXED, REFUND, STOLEN, chat
 
 
 def test_the_counts(summary, results):
     found = summary(results, "--role", "Client", "--by", "queue")
     late, stolen = found["themes"]
-    assert late["name"] in LATE
+    assert late["quote"] in LATE
     assert (late["conversations"], late["share"], late["emotions"]) == (3, 0.75, {"anger": 3})
     assert late["periods"] == {"2026-03-02": 2, "2026-03-04": 1}
     assert (late["groups"], stolen["groups"]) == ({"post": 2, "web": 1}, {"(none)": 1})
     assert (found["conversations"], found["failures"], found["stock_triplets"]) == (4, 1, 4)
     assert found["emotions"] == {"anger": 3, "joy": 3, "fear": 1}
     assert found["shifts"][0] == {"from": "anger", "to": "joy", "count": 2}
+    assert found["endings"] == {"upset": 1, "unclear": 0, "recovered": 3, "calm": 0}
     (reply,) = found["before_recovery"]
     assert (reply["name"], reply["replies"], reply["recoveries"]) == (REFUND, 4, 3)
 
@@ -108,49 +59,92 @@ def test_csv_holds_no_formula(cli, results, tmp_path):
     cli("summarize", results, "--by", "Queue", "-o", tmp_path / "t.csv")
     late, stolen = csv.DictReader(io.StringIO((tmp_path / "t.csv").read_text("utf-8-sig")))
     assert (late["anger"], late["Queue: post"], late["day: 2026-03-04"]) == ("3", "2", "1")
-    assert stolen["theme"].startswith("'=Someone")
+    assert stolen["examples"] == f"'{STOLEN}"
 
 
-def test_the_page_filters_and_opens_an_example(cli, results, show):
-    page = show(cli("summarize", results, "--by", "queue", "--format", "html").out)
-    assert page.locator("#themes > li").count() == 2
-    assert "75%" in page.locator("#themes .share").first.inner_text()
-    assert page.locator("#themes .trend").first.locator("rect").count() == 2
-    assert "3 of 4" in page.inner_text("#recoveries")
-    page.select_option("#theme-emotion", "fear")
-    page.click("#themes summary")
-    page.click("#themes .examples button")
-    assert page.inner_text("mark.lit") == "=Someone stole my <img src=x> password"
-    assert not page.is_visible("#overview")
-    page.click("#back")
-    page.wait_for_selector("#overview")
-    assert page.evaluate("document.activeElement.closest('.examples') !== null")
+def test_every_figure_follows_the_emotion(summary, written):
+    found = summary(written(*MIXED), "--role", "customer", "--by", "queue", "--emotion", "Angry")
+    (late,) = found["themes"]
+    assert (found["emotion"], found["emotions"], found["triplets"]) == ("anger", {"anger": 2}, 2)
+    assert (late["conversations"], late["share"], late["emotions"]) == (2, 0.5, {"anger": 2})
+    assert (late["periods"], late["groups"]) == ({"2026-03-02": 2}, {"post": 2})
+    assert {example["emotion"] for example in late["examples"]} == {"anger"}
+    assert [(g["name"], g["emotions"], g["largest_theme"]) for g in found["groups"]] == [
+        ("post", {"anger": 2}, late["name"]),
+        ("web", {}, None),
+    ]
+    assert found["endings"] == {"upset": 0, "unclear": 1, "recovered": 1, "calm": 0}
+    assert (found["replies"], found["recoveries"]) == (2, 1)
+    assert {shift["from"] for shift in found["shifts"]} == {"anger"}
 
 
-@pytest.mark.parametrize("format", ["text", "csv", "json", "html"])
-def test_redaction_leaves_no_name_address_or_number(cli, written, format):
-    words = "ZOE marsh's parcel 555-0134 is late, mail z.m@example"
-    record = chat("ticket-5550134", words, queue="bill")
-    record["utterances"][0] |= {"text": f"{words}.org\n--\nAcme Ltd", "cues": {"audio": "Marsh"}}
-    record["utterances"][0]["skip"] = [[len(words) + 4, len(words) + 16]]
-    flags = ["--redact", "--by", "queue", "--speaker", "Zoë Marsh", "--format", format]
-    out = cli("summarize", written(record), *flags).out.lower()
-    assert "parcel" in out
-    private = ("zoe", "zoë", "zo\\u00eb", "marsh", "bill", "555", "z.m@", "acme")
-    assert [word for word in private if word in out] == []
+def test_csv_follows_the_emotion(cli, written):
+    out = cli("summarize", written(*MIXED), "--emotion", "fear", "--format", "csv").out
+    rows = list(csv.DictReader(io.StringIO(out)))
+    counts = [(row["fear"], row["day: 2026-03-02"], row["day: 2026-03-04"]) for row in rows]
+    assert (counts, "anger" in rows[0]) == ([("1", "0", "1")] * 2, False)
 
 
-def test_what_is_masked():
-    redactor = Redactor(["Bill Ng", "Customer", "王小明"])
-    masked = redactor.text("Bill sent the customer a bill. 我是王小明啊")
-    assert masked == "•••• sent the customer a bill. 我是•••啊"
+@pytest.mark.parametrize(
+    ("last", "ending"),
+    [
+        (("Okay.", "neutral"), "unclear"),
+        (("Thanks.", "joy"), "unclear"),
+        (("It works now.", "neutral"), "recovered"),
+        (("Phew, what a relief!", "joy"), "recovered"),
+    ],
+)
+def test_a_recovery_needs_evidence_as_in_triage(last, ending):
+    analysis = emoflow.from_record(chat("a", LATE[0], last=last))
+    found = emoflow.summarize(analysis, role="customer")
+    assert (analysis.triage.ending, found["endings"][ending]) == (ending, 1)
+    assert (found["replies"], found["recoveries"]) == (1, ending == "recovered")
 
 
-@given(st.text("aZé1@. \n王"), st.lists(st.text("aZé 王", max_size=4)))
-def test_masking_keeps_every_position(text, names):
-    masked = Redactor(names).text(text)
-    assert all(new in (old, MASK) for old, new in zip(text, masked, strict=True))
-    assert not {"1", "@"} & set(masked)
+def test_thanks_before_an_upset_ending_are_no_recovery():
+    record = chat("a", LATE[0])
+    record["utterances"].append(record["utterances"][0])
+    found = emoflow.summarize(emoflow.from_record(record), role="customer")
+    assert (found["endings"]["upset"], found["recoveries"]) == (1, 0)
+
+
+def test_a_name_has_the_words_that_the_themes_causes_share():
+    causes = (
+        "I was charged twice for my blue kettle last week",
+        "so why did you charge my card again, I got charged twice",
+        "charged twice, and that was on my birthday",
+        "the app keeps crashing when I open my basket",
+        "since Monday the app keeps crashing all the time",
+    )
+    analyses = [emoflow.from_record(chat(str(n), words)) for n, words in enumerate(causes)]
+    themes = emoflow.summarize(analyses, role="customer")["themes"]
+    assert [theme["name"] for theme in themes] == ["charged twice", "app keeps crashing"]
+
+
+def test_python_gives_what_the_command_writes(summary, results):
+    expected = summary(results, "--role", "customer", "--by", "queue", "--emotion", "anger")
+    found = emoflow.summarize(emoflow.read(results), role="customer", by="queue", emotion="anger")
+    assert found == expected
+
+
+@pytest.mark.parametrize(
+    ("keywords", "hint"),
+    [
+        ({"emotion": "neutral"}, "use one of anger"),
+        ({"role": 3}, "a list of names"),
+        ({"by": ["queue"]}, "one column"),
+        ({"themes": ["late"]}, "path of a TOML file"),
+    ],
+)
+def test_python_refuses_a_wrong_option(results, keywords, hint):
+    with pytest.raises(emoflow.InputError, match=hint):
+        emoflow.summarize(emoflow.read(results), **keywords)
+
+
+@pytest.mark.parametrize("analyses", [[], "results.jsonl", emoflow.read(PARCEL)])
+def test_python_refuses_what_is_not_analysed(analyses):
+    with pytest.raises(emoflow.InputError, match="analy"):
+        emoflow.summarize(analyses)
 
 
 @pytest.mark.parametrize(
@@ -163,7 +157,7 @@ def test_masking_keeps_every_position(text, names):
     ],
 )
 def test_stock_words_name_no_cause(words, expected):
-    assert phrase(words, frozenset({"bill"})) == expected
+    assert cause_phrase(words, frozenset({"bill"})) == expected
 
 
 @pytest.mark.parametrize(("span", "unit"), [(20, "day"), (200, "week"), (900, "month")])
@@ -188,6 +182,6 @@ def test_planted_causes_are_recovered_in_any_order():
 
 def test_thanks_is_no_theme_of_everyday_talk(data, summary):
     assert any("Thank you" in str(each.triplets) for each in emoflow.read("reccon:valid"))
-    names = [theme["name"] for theme in summary("reccon:valid")["themes"][:20]]
-    assert [name for name in names if phrase(name, frozenset()) is None] == []
+    names = [theme["quote"] for theme in summary("reccon:valid")["themes"][:20]]
+    assert [name for name in names if cause_phrase(name, frozenset()) is None] == []
     assert not names[0].lower().startswith("thank")

@@ -17,6 +17,7 @@ from playwright.sync_api import expect
 import emoflow
 from tests.paths import PARCEL, ROOT
 from tests.serving import TOKEN, serving
+from tests.summary.tickets import MIXED
 
 TICKETS = ROOT / "examples" / "tickets.csv"
 RECORD = {"id": "T-1", "utterances": [{"speaker": "Zoe", "text": "I am sick of this! \ud83d"}]}
@@ -56,6 +57,24 @@ def test_a_record_a_file_and_a_form_give_the_commands_records(service, model, mo
     (record,) = service.post(json=RECORD).json()["records"]
     assert record["utterances"][0]["text"] == RECORD["utterances"][0]["text"]
     assert record["triplets"][0]["emotion"] in ("anger", "disgust")
+
+
+def test_a_summary_is_the_same_as_in_python(service):
+    def post(body, **query):
+        return requests.post(f"{service.url}v1/summarize", body, params=query, timeout=60)
+
+    body = "\n".join(map(json.dumps, MIXED))
+    options = {"role": "customer", "emotion": "anger", "by": "queue"}
+    analyses = map(emoflow.from_record, MIXED)
+    expected = emoflow.summarize(analyses, themes={"Post": ["it is late"]}, **options)
+    assert post(body, themes='Post = ["it is late"]', **options).json() == expected
+    assert post(body, format="html").headers["Content-Type"].startswith("text/html")
+    for answer, reason in (
+        (post(PARCEL.read_bytes()), "send it to /v1/analyze"),
+        # `themes` is the file's content, so a path is never opened.
+        (post(body, themes=str(ROOT / "examples" / "themes.toml")), "not valid TOML"),
+    ):
+        assert (answer.status_code, reason in answer.text) == (422, True)
 
 
 def test_warnings_go_to_the_caller(service):
@@ -106,6 +125,7 @@ def test_the_token_the_queue_and_the_end(guarded):
     for wrong in ({}, {"Authorization": "Bearer s3creé"}):
         assert guarded.post(json=RECORD, headers=wrong).status_code == 401
     assert requests.get(f"{guarded.url}metrics", timeout=30).status_code == 401
+    assert requests.post(f"{guarded.url}v1/summarize", timeout=30).status_code == 401
 
     guarded.begin(5).close()
     guarded.wait_for('emoflow_requests_total{status="499"} 1.0')

@@ -3,10 +3,27 @@
 import argparse
 from pathlib import Path
 
+from emoflow.pipeline.options import Option
+
 
 def add_output(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="PATH", help="write here, not to standard output"
+    )
+
+
+def add_option(group: argparse._ActionsContainer, option: Option) -> None:
+    """The flag for an option that the service has too."""
+    if option.is_switch:
+        group.add_argument(flag(option.name), action="store_true", help=option.description)
+        return
+    group.add_argument(
+        flag(option.name),
+        action="append" if option.is_repeatable else "store",
+        choices=option.choices,
+        default=[] if option.is_repeatable else option.default,
+        metavar=option.value_name,
+        help=option.description,
     )
 
 

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from emoflow.cli.arguments import count, flag
+from emoflow.cli.arguments import add_option, count
 from emoflow.core.errors import InputError
 from emoflow.formats.options import ReadOptions
 from emoflow.media.options import DEFAULT_WHISPER, TranscriptionOptions
@@ -22,14 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     group = parser.add_argument_group("reading")
     for option in READING_OPTIONS:
-        group.add_argument(
-            flag(option.name),
-            action="append" if option.is_repeatable else "store",
-            choices=option.choices,
-            default=[] if option.is_repeatable else option.default,
-            metavar=option.value_name,
-            help=option.description,
-        )
+        add_option(group, option)
     group = parser.add_argument_group("reading a recording")
     either = group.add_mutually_exclusive_group()
     either.add_argument("--speakers", type=count, metavar="N", help="how many people speak")

@@ -1,11 +1,10 @@
-"""Say what causes which emotion across many conversations."""
+"""Say what keeps going wrong, or right, across many conversations."""
 
 import argparse
 
-from emoflow.cli.arguments import add_output
+from emoflow.cli.arguments import add_option, add_output
 from emoflow.pipeline.destinations import check_not_an_input, format_by_ending
-
-_FORMATS = ("text", "html", "csv", "json")
+from emoflow.pipeline.options import SUMMARY_FORMATS, SUMMARY_OPTIONS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,34 +16,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_output(parser)
     parser.add_argument(
-        "--format", choices=_FORMATS, help="default: by the ending of -o, else text"
+        "--format", choices=SUMMARY_FORMATS, help="default: by the ending of -o, else text"
     )
-    for flag, example in (("role", "ROLE"), ("speaker", "NAME")):
-        parser.add_argument(
-            f"--{flag}",
-            action="append",
-            default=[],
-            metavar=example,
-            help=f"count only the emotions of this {flag}; may be repeated",
-        )
-    parser.add_argument("--by", metavar="COLUMN", help="compare the groups in a column of `meta`")
-    parser.add_argument(
-        "--redact", action="store_true", help="mask speakers' names, emails, links and numbers"
-    )
+    for option in SUMMARY_OPTIONS:
+        add_option(parser, option)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    format = arguments.format or format_by_ending(arguments.output, _FORMATS, json_means="json")
-    check_not_an_input(arguments.output, arguments.results)
+    output = arguments.output
+    format = arguments.format or format_by_ending(output, SUMMARY_FORMATS, json_means="json")
+    check_not_an_input(output, filter(None, [*arguments.results, arguments.themes]))
 
-    from emoflow.pipeline.summarizing import SummaryJob, run_summary
-    from emoflow.summary.corpus import Scope
+    from emoflow.pipeline.summarizing import SummaryJob, parse_summary_options, run_summary
 
-    job = SummaryJob(
-        inputs=arguments.results,
-        scope=Scope(arguments.role, arguments.speaker, arguments.by),
-        redact=arguments.redact,
-        output=arguments.output,
-        format=format or "text",
+    given = {option.keyword: getattr(arguments, option.name) for option in SUMMARY_OPTIONS}
+    options = parse_summary_options(**given)
+    run_summary(
+        SummaryJob(
+            inputs=arguments.results, options=options, output=output, format=format or "text"
+        )
     )
-    run_summary(job)

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Protocol
 
 import numpy as np
 from onnx import TensorProto
@@ -17,7 +18,7 @@ from safetensors.numpy import load_file
 
 from emoflow.core.conversation import Utterance
 from emoflow.encoder import base, quantisation
-from emoflow.encoder.backbones.backbone import LayerNames
+from emoflow.encoder.backbones.backbone import Backbone, Config, LayerNames
 from emoflow.encoder.cache import ENCODER_GRAPH, PAIR_GRAPH
 from emoflow.encoder.manifest import DIVISORS_FILE, WEIGHTS_FILE, ModelFolder
 from emoflow.encoder.network import EncoderOutput, Floats, PairScores
@@ -33,6 +34,17 @@ _SAMPLE = (
     "Oh no... I'm sorry. Can we send them on Friday?",
     "Yes, that would be great, thanks.",
 )
+
+
+class LayerWeights(Protocol):
+    """What `EncoderLayers` reads of a model."""
+
+    backbone: Backbone
+    config: Config
+
+    def __getitem__(self, name: str) -> Floats: ...
+
+    def layer(self, name: str) -> tuple[Floats, Floats]: ...
 
 
 class _Weights:
@@ -66,10 +78,10 @@ def _product(left: Floats, right: Floats) -> Floats:
     return (left.astype(np.float64) @ right.astype(np.float64)).astype(np.float32)
 
 
-class _Encoder:
+class EncoderLayers:
     """The base model's layers as a graph, in float32 or, given `divisors`, in int8."""
 
-    def __init__(self, w: _Weights, divisors: Mapping[str, Floats] | None) -> None:
+    def __init__(self, w: LayerWeights, divisors: Mapping[str, Floats] | None) -> None:
         self.graph = Graph()
         self.projection_inputs: dict[str, str] = {}
         """The values that `divisors` divide, by the same keys."""
@@ -125,7 +137,7 @@ def build(model: ModelFolder, base_folder: Path, out: Path, *, quantised: bool) 
         divisors = measure_divisors(model, base_folder, out)
     weights = _Weights(model, base_folder)
     shutil.copyfile(base_folder / base.TOKENIZER_FILE, out / base.TOKENIZER_FILE)
-    _write_encoder_graph(_Encoder(weights, divisors), weights, out / ENCODER_GRAPH)
+    _write_encoder_graph(EncoderLayers(weights, divisors), weights, out / ENCODER_GRAPH)
     _write_pair_graph(weights, out / PAIR_GRAPH)
 
 
@@ -134,7 +146,7 @@ def measure_divisors(model: ModelFolder, base_folder: Path, scratch: Path) -> di
 
     The same channels are large for any text, so one short conversation is enough to find them.
     """
-    encoder = _Encoder(_Weights(model, base_folder), {})
+    encoder = EncoderLayers(_Weights(model, base_folder), {})
     vocabulary = Vocabulary(base_folder / base.TOKENIZER_FILE, model.backbone)
     turns = [Utterance(id=id, speaker=str(id % 2), text=text) for id, text in enumerate(_SAMPLE, 1)]
     window = next(windows(turns, vocabulary, model.manifest.layout))
@@ -146,7 +158,7 @@ def measure_divisors(model: ModelFolder, base_folder: Path, scratch: Path) -> di
     return dict(zip(encoder.projection_inputs, divisors, strict=True))
 
 
-def _write_encoder_graph(encoder: _Encoder, w: _Weights, path: Path) -> None:
+def _write_encoder_graph(encoder: EncoderLayers, w: _Weights, path: Path) -> None:
     g = encoder.graph
     tokens = g.op("Squeeze", encoder.output, _FIRST_AXIS)
     pieces = g.op("MatMul", g.input("pooling", TensorProto.FLOAT, ["pieces", "tokens"]), tokens)

@@ -50,11 +50,18 @@ class Graph:
 
     def save(self, path: Path, outputs: Mapping[str, str]) -> None:
         """Write the graph, with its weights beside it where the runtime can map them."""
+        model = self._finish(outputs)
+        onnx.save_model(model, path, save_as_external_data=True, location=f"{path.name}.data")
+
+    def to_bytes(self, outputs: Mapping[str, str]) -> bytes:
+        """The graph with its weights, for a session that needs no file."""
+        return bytes(self._finish(outputs).SerializeToString())
+
+    def _finish(self, outputs: Mapping[str, str]) -> onnx.ModelProto:
         for name, value in outputs.items():
             self._graph.node.append(helper.make_node("Identity", [value], [name]))
             self._graph.output.append(
                 helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None)
             )
         opsets = [helper.make_opsetid(domain, version) for domain, version in _OPSETS.items()]
-        model = helper.make_model(self._graph, opset_imports=opsets, ir_version=_IR_VERSION)
-        onnx.save_model(model, path, save_as_external_data=True, location=f"{path.name}.data")
+        return helper.make_model(self._graph, opset_imports=opsets, ir_version=_IR_VERSION)

@@ -16,7 +16,7 @@ _GPUS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider
 _LOG_ONLY_FATAL = 4
 
 
-def session(path: Path, provider: str = CPU) -> onnxruntime.InferenceSession:
+def session(graph: Path | bytes, provider: str = CPU) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = _LOG_ONLY_FATAL
@@ -29,7 +29,7 @@ def session(path: Path, provider: str = CPU) -> onnxruntime.InferenceSession:
         # LayerNormalization into a kernel that is six times slower on a CPU.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     return onnxruntime.InferenceSession(
-        path, options, providers=list(dict.fromkeys([provider, CPU]))
+        graph, options, providers=list(dict.fromkeys([provider, CPU]))
     )
 
 

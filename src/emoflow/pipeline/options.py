@@ -1,8 +1,9 @@
-"""The options for reading input, as the command line and the service offer them."""
+"""The options of reading and of a summary, as the command line and the service offer them."""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
+from emoflow.core.emotions import EMOTIONS
 from emoflow.core.errors import InputError, short_repr
 from emoflow.formats.options import DATE_ORDERS, GAP, ReadOptions, parse_gap
 from emoflow.formats.registry import READERS
@@ -12,12 +13,13 @@ class Option(NamedTuple):
     name: str
     """The query parameter. The flag is the same with dashes: `date_order` is `--date-order`."""
     keyword: str
-    """The keyword of `emoflow.read`, and the field of ReadOptions."""
+    """The keyword in Python: of `emoflow.read` and ReadOptions, or of `emoflow.summarize`."""
     value_name: str
     description: str
     choices: Collection[str] | None = None
     default: str | None = None
     is_repeatable: bool = False
+    is_switch: bool = False
 
 
 def _column_option(kind: str, content: str) -> Option:
@@ -57,6 +59,39 @@ READING_OPTIONS = (
         "NAME=ROLE",
         "a role for a speaker who has none, or with * for all others; may be repeated",
         is_repeatable=True,
+    ),
+)
+
+SUMMARY_FORMATS = ("text", "html", "csv", "json")
+SUMMARY_OPTIONS = (
+    Option(
+        "role",
+        "role",
+        "ROLE",
+        "count only the emotions of this role; may be repeated",
+        is_repeatable=True,
+    ),
+    Option(
+        "speaker",
+        "speaker",
+        "NAME",
+        "count only the emotions of this speaker; may be repeated",
+        is_repeatable=True,
+    ),
+    Option("emotion", "emotion", "EMOTION", f"count only this one: {', '.join(EMOTIONS)}"),
+    Option("by", "by", "COLUMN", "compare the groups in a column of `meta`"),
+    Option(
+        "themes",
+        "themes",
+        "THEMES.toml",
+        'your own categories in TOML, each as "Late" = ["the parcel is late", "it never came"]',
+    ),
+    Option(
+        "redact",
+        "redact",
+        "",
+        "mask names, addresses, e-mails, links, and phone and order numbers",
+        is_switch=True,
     ),
 )
 

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import NamedTuple, TextIO
+from typing import NamedTuple, TextIO, TypeVar
 
 from emoflow.core.failure import Result
 from emoflow.formats import records
@@ -11,6 +11,7 @@ from emoflow.formats.benchmarks import semeval
 from emoflow.report import page, sheets, terminal
 from emoflow.report.rows import TABLES
 
+T = TypeVar("T")
 Write = Callable[[Iterable[Result], TextIO], None]
 
 
@@ -49,8 +50,12 @@ def find_writer(format: str, rows: str | None = None) -> Write:
 
 def to_bytes(results: Iterable[Result], format: str, rows: str | None = None) -> bytes:
     """What a file of that format would hold."""
+    return written_bytes(find_writer(format, rows), results)
+
+
+def written_bytes(write: Callable[[T, TextIO], None], value: T) -> bytes:
     content = io.BytesIO()
     out = io.TextIOWrapper(content, encoding="utf-8", errors="backslashreplace", newline="")
-    find_writer(format, rows)(results, out)
+    write(value, out)
     out.flush()
     return content.getvalue()

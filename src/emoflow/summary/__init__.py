@@ -1,1 +1,1 @@
-"""What causes which emotion across many conversations."""
+"""Summaries: what causes which emotion across many conversations."""

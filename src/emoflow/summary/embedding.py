@@ -1,7 +1,9 @@
 """Phrases as vectors, from the MiniLM sentence encoder on ONNX Runtime."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -11,6 +13,9 @@ from emoflow.chat.pool import map_in_order
 from emoflow.encoder.network import Floats
 from emoflow.models import downloads, sessions
 
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
 # The ONNX export of sentence-transformers/all-MiniLM-L6-v2, under Apache-2.0.
 MODEL = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -19,21 +24,18 @@ _SHA256 = {
     "onnx/model.onnx": "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
 }
 WIDTH = 384
-_MOST_TOKENS = 64
+_MAX_TOKENS = 64
 _BATCH = 32
 
 
 def embed(phrases: Sequence[str]) -> Floats:
-    """[phrase, width], each of length 1."""
+    """One row for each phrase: a vector of length 1."""
     vectors = np.empty((len(phrases), WIDTH), np.float32)
     if not phrases:
         return vectors
-    tokenizer = Tokenizer.from_file(str(_file("tokenizer.json")))
-    tokenizer.enable_truncation(_MOST_TOKENS)
-    tokenizer.enable_padding()
-    session = sessions.session(_file("onnx/model.onnx"))
+    tokenizer, session = load_encoder()
 
-    def read(batch: list[int]) -> int:
+    def embed_batch(batch: list[int]) -> int:
         encoded = tokenizer.encode_batch([phrases[position] for position in batch])
         ids = np.array([each.ids for each in encoded], np.int64)
         mask = np.array([each.attention_mask for each in encoded], np.int64)
@@ -42,14 +44,23 @@ def embed(phrases: Sequence[str]) -> Floats:
         vectors[batch] = summed / np.linalg.norm(summed, axis=1, keepdims=True)
         return len(batch)
 
-    # By length, so that little of a batch is padding.
+    # Sorted by length, so that a batch needs little padding.
     lengths = [len(tokenizer.encode(phrase)) for phrase in phrases]
     order = sorted(range(len(phrases)), key=lengths.__getitem__)
     batches = (order[start : start + _BATCH] for start in range(0, len(order), _BATCH))
     with tqdm(total=len(phrases), unit=" phrases", delay=2, leave=False, disable=None) as bar:
-        for done in map_in_order(read, batches, sessions.core_count()):
+        for done in map_in_order(embed_batch, batches, sessions.core_count()):
             bar.update(done)
     return vectors
+
+
+@cache
+def load_encoder() -> tuple[Tokenizer, "InferenceSession"]:
+    """Several threads may use them at once. They keep no text."""
+    tokenizer = Tokenizer.from_file(str(_file("tokenizer.json")))
+    tokenizer.enable_truncation(_MAX_TOKENS)
+    tokenizer.enable_padding()
+    return tokenizer, sessions.session(_file("onnx/model.onnx"))
 
 
 def _file(name: str) -> Path:

@@ -8,31 +8,31 @@ from emoflow.models.sessions import limit_library_threads
 
 Integers = NDArray[np.int64]
 
-# Linkage needs every pair's distance. A theme with 0.1% of the mentions has six in such a sample.
-_SAMPLE = 6_000
-# The mean cosine distance at which two groups stay apart.
-_APART = 0.7
-# What is added to it between a phrase that only gladdens and one that only upsets, since "it came
-# early" and "it came late" are close in the encoder's eyes.
-_OPPOSED = 0.3
+# Clustering needs the distance of every pair, so it uses a sample of a large corpus.
+_SAMPLE_SIZE = 6_000
+# Two groups stay apart if their mean cosine distance is larger.
+_MAX_DISTANCE = 0.7
+# Added to the distance between a cause of joy and a cause of upset, because the encoder puts
+# "it came early" close to "it came late".
+_OPPOSITE_MOOD_DISTANCE = 0.3
 _CHUNK = 2_048
 
 
-def groups(vectors: Floats, weights: Floats, moods: Floats) -> list[Integers]:
+def find_groups(vectors: Floats, weights: Floats, moods: Floats) -> list[Integers]:
     """Each group's phrases, the most central first. A phrase far from all groups is in none.
 
-    `weights` count each phrase's mentions, and `moods` run from -1, upsetting, to 1, gladdening.
+    `weights` count each phrase's mentions, and `moods` run from -1 (only upset) to 1 (only joy).
     """
     count = len(vectors)
     if count < 2:
         return [np.arange(count)] * count
     limit_library_threads()
     sample = np.arange(count)
-    if count > _SAMPLE:
+    if count > _SAMPLE_SIZE:
         chances = weights.astype(np.float64) / weights.sum(dtype=np.float64)
-        sample = np.random.default_rng(0).choice(count, _SAMPLE, replace=False, p=chances)
+        sample = np.random.default_rng(0).choice(count, _SAMPLE_SIZE, replace=False, p=chances)
     labels = np.full(count, -1)
-    labels[sample] = average_linkage(_distances(vectors[sample], moods[sample]), _APART)
+    labels[sample] = average_linkage(_distances(vectors[sample], moods[sample]), _MAX_DISTANCE)
 
     # The mean distance to a group's members is the distance to their mean.
     sizes = np.bincount(labels[sample])
@@ -42,13 +42,14 @@ def groups(vectors: Floats, weights: Floats, moods: Floats) -> list[Integers]:
     mean_moods = np.bincount(labels[sample], moods[sample]) / sizes
     others = np.flatnonzero(labels < 0)
     for start in range(0, len(others), _CHUNK):
-        own = others[start : start + _CHUNK]
-        far = 1 - vectors[own] @ means.T + _opposition(moods[own, None], mean_moods)
-        labels[own] = np.where(far.min(axis=1) <= _APART, far.argmin(axis=1), -1)
+        chunk = others[start : start + _CHUNK]
+        distances = 1 - vectors[chunk] @ means.T + _mood_distance(moods[chunk, None], mean_moods)
+        is_near = distances.min(axis=1) <= _MAX_DISTANCE
+        labels[chunk] = np.where(is_near, distances.argmin(axis=1), -1)
 
     order = np.argsort(labels, kind="stable")
     parts = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
-    return [_by_centrality(part, vectors, weights) for part in parts if labels[part[0]] >= 0]
+    return [by_centrality(part, vectors, weights) for part in parts if labels[part[0]] >= 0]
 
 
 def average_linkage(distances: NDArray[np.float64], limit: float) -> Integers:
@@ -86,15 +87,15 @@ def average_linkage(distances: NDArray[np.float64], limit: float) -> Integers:
 def _distances(vectors: Floats, moods: Floats) -> NDArray[np.float64]:
     distances = np.zeros((len(vectors), len(vectors)))
     for n in range(len(vectors) - 1):
-        row = 1 - vectors[n + 1 :] @ vectors[n] + _opposition(moods[n + 1 :], moods[n])
+        row = 1 - vectors[n + 1 :] @ vectors[n] + _mood_distance(moods[n + 1 :], moods[n])
         distances[n, n + 1 :] = distances[n + 1 :, n] = row.clip(min=0)
     return distances
 
 
-def _opposition(these: Floats, those: Floats | NDArray[np.float64]) -> Floats:
-    return (_OPPOSED / 4 * (these - those) ** 2).astype(np.float32)
+def _mood_distance(these: Floats, those: Floats | NDArray[np.float64]) -> Floats:
+    return (_OPPOSITE_MOOD_DISTANCE / 4 * (these - those) ** 2).astype(np.float32)
 
 
-def _by_centrality(members: Integers, vectors: Floats, weights: Floats) -> Integers:
+def by_centrality(members: Integers, vectors: Floats, weights: Floats) -> Integers:
     own = vectors[members]
     return members[np.argsort(-(own @ (weights[members] @ own)), kind="stable")]

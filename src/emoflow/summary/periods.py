@@ -1,4 +1,4 @@
-"""The stretches of time that a trend is counted in."""
+"""The periods of a trend: days, weeks, months or years."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ from emoflow.formats import times
 
 log = logging.getLogger(__name__)
 
-_MOST = 36
+_MAX_PERIODS = 36
 
 
 class _Unit(NamedTuple):
@@ -27,25 +27,25 @@ _UNITS = (
 )
 
 
-def days_of(stamps: Sequence[str | None]) -> list[date | None]:
+def days_of(start_times: Sequence[str | None]) -> list[date | None]:
     """emoflow writes ISO 8601, but another program's records may not."""
     try:
-        order = times.date_order(filter(None, stamps), None)
+        order = times.date_order(filter(None, start_times), None)
     except InputError:
         log.warning("no trend: `sent_at` may be day first or month first; write it as 2026-03-04")
-        return [None] * len(stamps)
-    moments = (times.parse_time(stamp, order) if stamp else None for stamp in stamps)
+        return [None] * len(start_times)
+    moments = (times.parse_time(text, order) if text else None for text in start_times)
     days = [moment.date() if moment else None for moment in moments]
-    if any(stamps) and (undated := days.count(None)):
-        log.warning("conversations with no date in `sent_at`, and so in no trend: %d", undated)
+    if any(start_times) and (undated := days.count(None)):
+        log.warning("the trends leave out %d conversations with no date in `sent_at`", undated)
     return days
 
 
 def periods(days: Sequence[date | None]) -> tuple[str | None, list[str | None]]:
-    """The finest unit that gives few periods, and each day's period. Their labels sort by time.
+    """The shortest unit that gives few periods, and each day's period. The labels sort by time.
 
-    Only periods with a conversation count, so that one stray date does not flatten the rest.
+    Only periods with a conversation count, so that one wrong date does not force a long unit.
     """
     known = set(filter(None, days))
-    unit = next((u for u in _UNITS if len(set(map(u.number, known))) <= _MOST), _UNITS[-1])
+    unit = next((u for u in _UNITS if len(set(map(u.number, known))) <= _MAX_PERIODS), _UNITS[-1])
     return unit.name if known else None, [unit.label(unit.number(d)) if d else None for d in days]

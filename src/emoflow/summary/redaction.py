@@ -1,100 +1,82 @@
-"""Masking speakers' names, addresses and numbers. A text keeps its length, so spans still hold."""
+"""Masking names, addresses and numbers. A text keeps its length, so its spans stay valid."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
-from emoflow.core.conversation import Analysis, Utterance
+from emoflow.chat.pool import map_in_order
+from emoflow.core.conversation import Analysis, Conversation, Utterance
 from emoflow.core.spans import blank_out
-from emoflow.formats.messages import AGENT, CUSTOMER, role_of
+from emoflow.models.sessions import core_count
+from emoflow.summary.identifiers import find_identifiers
+from emoflow.summary.people import NameFinder, fold, is_role
 
 MASK = "•"
 
-_TOKEN = re.compile(r"\S+")
-_PRIVATE = re.compile(r"[\d@＠]|://|^\W*www\.", re.IGNORECASE)
-_WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f])+")
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]{2,8}")
-_NOT_NAMES = frozenset("speaker the and of from team com".split())
+_PERIOD = re.compile(r"20\d\d(?:-\d\d){0,2}|20\d\d[- ]?[QW]\d\d?|Q\d[- ]?20\d\d")
 
 
 class Redactor:
-    def __init__(self, speakers: Iterable[str]) -> None:
-        """`speakers` are those of all conversations, who may be spoken of in any."""
-        self._everyone = _name_words(speakers)
-        self._aliases: dict[str, str] = {}
+    def __init__(self, speakers: Sequence[str]) -> None:
+        """`speakers` are those of all conversations, in the order in which they first speak."""
+        self._names = NameFinder(speakers)
+        people = dict.fromkeys(fold(speaker) for speaker in speakers if not is_role(speaker))
+        self._aliases = {name: f"Speaker {number}" for number, name in enumerate(people, 1)}
 
-    def text(self, text: str, present: frozenset[str] = frozenset()) -> str:
-        """A name of someone who is not `present` is known by its capital: Bill, but not a bill."""
+    def known_names(self, conversation: Conversation) -> frozenset[str]:
+        """What `mask` needs to know of the rest of a turn's conversation."""
+        speakers = filter(None, set(conversation.speakers))
+        return self._names.known_names(speakers, (turn.text for turn in conversation.utterances))
 
-        def word(found: re.Match[str]) -> str:
-            folded = _folded(found[0])
-            if folded in present or (folded in self._everyone and not found[0].islower()):
-                return MASK * len(found[0])
-            return self._within(found[0])
+    def mask(self, text: str, known_names: frozenset[str] = frozenset()) -> str:
+        characters = list(text)
+        for start, end in (*find_identifiers(text), *self._names.find(text, known_names)):
+            characters[start:end] = (c if c.isspace() else MASK for c in text[start:end])
+        return "".join(characters)
 
-        text = _TOKEN.sub(lambda t: MASK * len(t[0]) if _PRIVATE.search(t[0]) else t[0], text)
-        return _WORD.sub(word, text)
+    def mask_turn(self, turn: Utterance, known_names: frozenset[str]) -> str:
+        """The ranges that no model reads are removed: most are signatures and quoted mail."""
+        return self.mask(blank_out(turn.text, turn.skip), known_names)
 
-    def label(self, value: str) -> str:
-        """A column's value, which may be a name in any case."""
-        return self.text(value, self._everyone)
-
-    def _within(self, word: str) -> str:
-        """In a script with no spaces, a name is part of a longer run of letters."""
-        if not _UNSPACED.search(word):
-            return word
-        letters = list(word)
-        for start in range(len(word)):
-            for end in range(start + 2, min(start + 8, len(word)) + 1):
-                if word[start:end] in self._everyone:
-                    letters[start:end] = MASK * (end - start)
-        return "".join(letters)
+    def is_private(self, label: str) -> bool:
+        """Whether a role, or a value of a column, may identify someone."""
+        if _PERIOD.fullmatch(label):
+            return False
+        return any(find_identifiers(label)) or self._names.is_in_label(label)
 
     def alias(self, speaker: str) -> str:
-        """The same for a speaker wherever they appear."""
-        if _is_role(speaker):
-            return speaker
-        return self._aliases.setdefault(_folded(speaker), f"Speaker {len(self._aliases) + 1}")
+        """The same for a speaker in every conversation."""
+        return speaker if is_role(speaker) else self._aliases.get(fold(speaker), "Speaker")
 
-    def analysis(self, given: Analysis, number: int) -> Analysis:
-        """Built anew from what is safe: ids, file names, cues and reasoning may all name people."""
-        present = _name_words(filter(None, set(given.speakers)))
-        turns = tuple(
-            Utterance(
+    def role(self, role: str) -> str:
+        return MASK * len(role) if self.is_private(role) else role
+
+    def analysis(self, original: Analysis, number: int) -> Analysis:
+        """Built only from the safe fields: ids, file names, cues and reasoning may name people."""
+        known_names = self.known_names(original)
+
+        def redact(turn: Utterance) -> Utterance:
+            return Utterance(
                 id=turn.id,
                 speaker=turn.speaker and self.alias(turn.speaker),
-                # What no model read is mostly signatures and quoted mail.
-                text=blank_out(self.text(turn.text, present), turn.skip),
+                text=self.mask_turn(turn, known_names),
                 emotion=turn.emotion,
                 confidence=turn.confidence,
                 feeling=turn.feeling,
                 scores=turn.scores,
-                role=turn.role and self.text(turn.role, present),
+                role=turn.role and self.role(turn.role),
                 start_s=turn.start_s,
                 sent_at=turn.sent_at,
                 skip=turn.skip,
             )
-            for turn in given.utterances
-        )
-        links = tuple(replace(link, span_text=None, extra={}) for link in given.triplets)
+
         return Analysis(
-            id=f"conversation {number + 1}", model=given.model, utterances=turns, triplets=links
+            id=conversation_alias(number),
+            model=original.model,
+            utterances=tuple(map_in_order(redact, original.utterances, core_count())),
+            triplets=tuple(replace(t, span_text=None, extra={}) for t in original.triplets),
         )
 
 
-def _name_words(speakers: Iterable[str]) -> frozenset[str]:
-    words = (_folded(word) for name in speakers for word in _WORD.findall(name))
-    return frozenset(w for w in words if len(w) > 1 and w not in _NOT_NAMES and not _is_role(w))
-
-
-def _is_role(name: str) -> bool:
-    return name.isalpha() and role_of(name) in (AGENT, CUSTOMER)
-
-
-def _folded(word: str) -> str:
-    """Without case and accents, which people leave off when they type a name."""
-    letters = unicodedata.normalize("NFKD", word.casefold())
-    return unicodedata.normalize(
-        "NFC", "".join(c for c in letters if not "\u0300" <= c <= "\u036f")
-    )
+def conversation_alias(number: int) -> str:
+    return f"conversation {number + 1}"

@@ -1,149 +1,217 @@
-"""From a corpus to its summary."""
+"""From a corpus to its summary, for all emotions or for one."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from typing import Any
 
-from emoflow.core.conversation import Analysis
-from emoflow.summary.corpus import Corpus, Mention, read_words
+from emoflow.core.triage import ENDINGS
+from emoflow.summary.categories import Category
+from emoflow.summary.corpus import Corpus, Mention
 from emoflow.summary.findings import Example, Group, Party, Reply, Shift, Summary, Theme
+from emoflow.summary.naming import build_name, find_key_phrases
 from emoflow.summary.periods import days_of, periods
-from emoflow.summary.redaction import Redactor
-from emoflow.summary.themes import examples, reach, themes
+from emoflow.summary.presenter import Presenter, RedactingPresenter
+from emoflow.summary.themes import choose_examples, count_conversations, find_clusters
 
-_QUOTE_CHARS = 300
-_MOST_GROUPS, _MOST_PARTIES, _MOST_REPLIES = 20, 20, 10
+_MAX_GROUPS, _MAX_PARTIES, _MAX_REPLIES = 20, 20, 10
+_MAX_QUOTE_NAME_WORDS = 6
 _NO_GROUP, _OTHER_GROUPS = "(none)", "(all others)"
-# In fewer conversations than this, only what recurs would leave nothing to show.
+# In a smaller corpus few causes recur, so one conversation is enough for a theme.
 _SMALL_CORPUS = 20
+
+# Each theme's index in `clusters`, with its mentions that have the chosen emotion.
+_Themes = list[tuple[int, list[Mention]]]
 
 
 class Summariser:
-    def __init__(self, corpus: Corpus, *, redact: bool = False) -> None:
+    """Finds the themes once, from all emotions. So a theme is the same for each emotion."""
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        categories: Sequence[Category] = (),
+        *,
+        emotion: str | None = None,
+        redact: bool = False,
+    ) -> None:
         corpus.check()
-        self._corpus = corpus
-        speakers = (name for kind, name in corpus.turns if kind == "speaker")
-        self._redactor = Redactor(speakers) if redact else None
-        self._period, self._periods = periods(days_of(corpus.stamps))
+        self.corpus, self._emotion = corpus, emotion
+        self.presenter = RedactingPresenter(corpus) if redact else Presenter(corpus)
+        self._period, self._periods = periods(days_of(corpus.start_times))
         self._groups = self._group_names()
-        self.shown = lru_cache(maxsize=64)(self._shown)
+        self._min_conversations = 1 if len(corpus.analyses) < _SMALL_CORPUS else 2
+        self.clusters = [
+            cluster
+            for cluster in find_clusters(corpus.causes, categories, by_mood=True)
+            if cluster.category or count_conversations(cluster.mentions) >= self._min_conversations
+        ]
+        self._key_phrases = find_key_phrases(self.clusters)
+        has_recovery = any(reply.is_recovery for reply in corpus.replies)
+        self._reply_kinds = find_clusters(corpus.replies, by_mood=False) if has_recovery else []
 
-    def _shown(self, number: int) -> Analysis:
-        """A conversation as it may be shown. All of a summary's quotes are cut from these."""
-        analysis = self._corpus.analyses[number]
-        return self._redactor.analysis(analysis, number) if self._redactor else analysis
+    def summary(self, emotion: str | None = None, max_themes: int | None = None) -> Summary:
+        """With an emotion, here or in the constructor, every count is of that one alone.
 
-    def summary(self) -> Summary:
-        corpus, scope = self._corpus, self._corpus.scope
-        fewest = 1 if len(corpus.analyses) < _SMALL_CORPUS else 2
-        causes = [own for own in themes(corpus.causes, by_mood=True) if reach(own) >= fewest]
-        stock = sum(mention.phrase is None for mention in corpus.causes)
-        speakers = self._parties("speaker")
-        whose = [*scope.roles, *(map(self._alias, scope.speakers))]
+        `max_themes` saves the work on themes that are not shown. It never drops a category.
+        """
+        emotion = emotion or self._emotion
+        corpus, scope, presenter = self.corpus, self.corpus.scope, self.presenter
+        causes = _of_emotion(corpus.causes, emotion)
+        themes = self._ranked_themes(emotion)
+        in_themes = [mention for _, mentions in themes for mention in mentions]
+        stock_count = _count_stock(causes) - _count_stock(in_themes)
+        emotions = [own & {emotion} if emotion else own for own in corpus.emotions]
+        endings = Counter(
+            ending
+            for ending, own in zip(corpus.endings, emotions, strict=True)
+            if own or not emotion
+        )
+        shifts = [pair for pair in corpus.shifts.items() if not emotion or emotion in pair[0]]
+        replies = _answering(corpus.replies, emotion)
+        whose = [*map(presenter.role, scope.roles), *map(presenter.speaker, scope.speakers)]
         return Summary(
             models=sorted(corpus.models),
             whose=", ".join(whose) or None,
-            redacted=self._redactor is not None,
+            emotion=emotion,
+            redacted=isinstance(presenter, RedactingPresenter),
             conversations=len(corpus.analyses),
             failures=corpus.failures,
-            emotions=_counts(emotion for own in corpus.felt for emotion in own),
-            triplets=len(corpus.causes),
-            stock_triplets=stock,
-            lone_triplets=len(corpus.causes) - stock - sum(map(len, causes)),
+            emotions=_counts(name for own in emotions for name in own),
+            endings={ending: endings[ending] for ending in ENDINGS},
+            triplets=len(causes),
+            stock_triplets=stock_count,
+            lone_triplets=len(causes) - stock_count - len(in_themes),
             period=self._period,
             periods=dict(sorted(_counts(self._periods).items())),
             by=scope.by,
-            groups=self._group_totals(),
-            themes=[self._theme(rank, own) for rank, own in enumerate(causes, 1)],
-            roles=self._parties("role"),
-            speakers=speakers,
-            shifts=[Shift(*pair, n) for pair, n in sorted(corpus.shifts.items(), key=_commonest)],
-            replies=len(corpus.replies),
-            recoveries=sum(reply.is_recovery for reply in corpus.replies),
-            before_recovery=self._before_recovery(fewest),
+            groups=self._group_totals(emotions, themes),
+            theme_count=len(themes),
+            themes=[
+                self._theme(rank, index, mentions)
+                for rank, (index, mentions) in enumerate(themes, 1)
+                if max_themes is None or rank <= max_themes or self.clusters[index].category
+            ],
+            roles=self._parties("role", emotion),
+            speakers=self._parties("speaker", emotion),
+            shifts=[
+                Shift(*pair, count) for pair, count in sorted(shifts, key=_most_frequent_first)
+            ],
+            replies=len(replies),
+            recoveries=sum(reply.is_recovery for reply in replies),
+            before_recovery=self._before_recovery(emotion),
         )
 
-    def _theme(self, rank: int, mentions: Sequence[Mention]) -> Theme:
-        touched = {mention.conversation for mention in mentions}
+    def _ranked_themes(self, emotion: str | None) -> _Themes:
+        themes = []
+        for index, cluster in enumerate(self.clusters):
+            mentions = _of_emotion(cluster.mentions, emotion)
+            if mentions or cluster.category:
+                themes.append((index, mentions))
+        return sorted(themes, key=lambda theme: (-count_conversations(theme[1]), -len(theme[1])))
+
+    def _theme(self, rank: int, index: int, mentions: Sequence[Mention]) -> Theme:
+        numbers = {mention.conversation for mention in mentions}
         felt = {(mention.conversation, mention.emotion) for mention in mentions}
-        own = list(map(self._example, examples(mentions)))
+        examples = self._examples(mentions)
         return Theme(
             rank=rank,
-            name=own[0].quote,
-            conversations=len(touched),
-            share=round(len(touched) / len(self._corpus.analyses), 6),
+            name=self._name(index),
+            quote=examples[0].quote if examples else None,
+            is_category=self.clusters[index].category is not None,
+            conversations=len(numbers),
+            share=round(len(numbers) / len(self.corpus.analyses), 6),
             triplets=len(mentions),
             emotions=_counts(emotion for _, emotion in felt),
-            periods=dict(sorted(_counts(self._periods[number] for number in touched).items())),
-            groups=_counts(self._groups[number] for number in touched),
-            examples=own,
+            periods=dict(sorted(_counts(self._periods[number] for number in numbers).items())),
+            groups=_counts(self._groups[number] for number in numbers),
+            examples=examples,
         )
 
-    def _before_recovery(self, fewest: int) -> list[Reply]:
-        """Each with all the times that it was said, since a common reply precedes everything."""
-        every = themes(self._corpus.replies, by_mood=False)
-        pairs = [([reply for reply in own if reply.is_recovery], len(own)) for own in every]
-        pairs.sort(key=lambda pair: -len(pair[0]))
-        found = []
-        for recovered, said in pairs[:_MOST_REPLIES]:
-            if reach(recovered) >= fewest:
-                own = list(map(self._example, examples(recovered)))
-                found.append(Reply(own[0].quote, said, len(recovered), own))
-        return found
+    def _name(self, index: int) -> str:
+        cluster = self.clusters[index]
+        name = cluster.category or build_name(self._key_phrases[index], self.presenter.may_show)
+        if name:
+            return name
+        quote = self.presenter.example(cluster.mentions[0]).quote
+        return " ".join(quote.split()[:_MAX_QUOTE_NAME_WORDS])
 
-    def _example(self, mention: Mention) -> Example:
-        analysis = self.shown(mention.conversation)
-        turn = analysis.utterance(mention.turn)
-        quote = " ".join(read_words(turn, mention.span).split())
-        return Example(
-            quote=quote[:_QUOTE_CHARS] + "…" * (len(quote) > _QUOTE_CHARS),
-            emotion=mention.emotion,
-            source=analysis.source,
-            conversation=analysis.id,
-            cause_id=mention.turn,
-            emotion_id=mention.felt,
-            number=mention.conversation,
-        )
+    def _examples(self, mentions: Sequence[Mention]) -> list[Example]:
+        return list(map(self.presenter.example, choose_examples(mentions)))
 
-    def _parties(self, kind: str) -> list[Party]:
-        effects = self._corpus.effects
-        totals = [(party, own.total()) for party, own in effects.items() if party[0] == kind]
+    def _before_recovery(self, emotion: str | None) -> list[Reply]:
+        """Each kind has the count of all its uses, since a frequent reply precedes any outcome."""
+        kinds = []
+        for cluster in self._reply_kinds:
+            replies = _answering(cluster.mentions, emotion)
+            recoveries = [reply for reply in replies if reply.is_recovery]
+            if count_conversations(recoveries) >= self._min_conversations:
+                kinds.append((recoveries, len(replies)))
+        kinds.sort(key=lambda kind: -len(kind[0]))
+        leading = []
+        for recoveries, uses in kinds[:_MAX_REPLIES]:
+            examples = self._examples(recoveries)
+            leading.append(Reply(examples[0].quote, uses, len(recoveries), examples))
+        return leading
+
+    def _parties(self, kind: str, emotion: str | None) -> list[Party]:
+        corpus = self.corpus
+        show = self.presenter.speaker if kind == "speaker" else self.presenter.role
+        totals = [
+            (party, caused[emotion] if emotion else caused.total())
+            for party, caused in corpus.caused.items()
+            if party.kind == kind
+        ]
         return [
             Party(
-                self._alias(party[1]) if kind == "speaker" else self._masked(party[1]),
-                self._corpus.turns[party],
-                _counts(effects[party].elements()),
+                name=show(party.name),
+                turns=corpus.turns[party],
+                caused={emotion: total} if emotion else _counts(corpus.caused[party].elements()),
             )
-            for party, _ in sorted(totals, key=_commonest)[:_MOST_PARTIES]
+            for party, total in sorted(totals, key=_most_frequent_first)[:_MAX_PARTIES]
+            if total
         ]
 
     def _group_names(self) -> list[str | None]:
-        """Each conversation's. Values that differ only in case are one, spelled as at first."""
-        if not self._corpus.scope.by:
-            return self._corpus.groups
+        """One for each conversation. Values that differ only in case get the first spelling."""
+        if not self.corpus.scope.by:
+            return self.corpus.groups
         spellings: dict[str, str] = {}
-        values = [spellings.setdefault(g.casefold(), g) if g else None for g in self._corpus.groups]
+        values = [spellings.setdefault(g.casefold(), g) if g else None for g in self.corpus.groups]
         names: dict[str | None, str] = {None: _NO_GROUP}
-        for rank, value in enumerate(list(_counts(values))[:_MOST_GROUPS], 1):
-            names[value] = value if self._masked(value) == value else f"group {rank}"
+        for rank, value in enumerate(list(_counts(values))[:_MAX_GROUPS], 1):
+            names[value] = self.presenter.group(value, rank)
         return [names.get(value, _OTHER_GROUPS) for value in values]
 
-    def _group_totals(self) -> list[Group]:
-        felt: defaultdict[str | None, list[str]] = defaultdict(list)
-        for name, emotions in zip(self._groups, self._corpus.felt, strict=True):
-            felt[name] += emotions
-        return [Group(name, n, _counts(felt[name])) for name, n in _counts(self._groups).items()]
+    def _group_totals(self, emotions: Sequence[frozenset[str]], themes: _Themes) -> list[Group]:
+        by_group: defaultdict[str | None, list[str]] = defaultdict(list)
+        for name, own in zip(self._groups, emotions, strict=True):
+            by_group[name] += own
+        theme_sizes: defaultdict[str | None, Counter[int]] = defaultdict(Counter)
+        for index, mentions in themes:
+            for number in {mention.conversation for mention in mentions}:
+                theme_sizes[self._groups[number]][index] += 1
+        groups = []
+        for name, size in _counts(self._groups).items():
+            largest = [self._name(index) for index, _ in theme_sizes[name].most_common(1)]
+            groups.append(Group(name, size, _counts(by_group[name]), next(iter(largest), None)))
+        return groups
 
-    def _alias(self, speaker: str) -> str:
-        return self._redactor.alias(speaker) if self._redactor else speaker
 
-    def _masked(self, value: str) -> str:
-        return self._redactor.label(value) if self._redactor else value
+def _of_emotion(causes: Iterable[Mention], emotion: str | None) -> list[Mention]:
+    return [cause for cause in causes if emotion in (None, cause.emotion)]
+
+
+def _answering(replies: Iterable[Mention], emotion: str | None) -> list[Mention]:
+    return [reply for reply in replies if emotion in (None, reply.answers)]
+
+
+def _count_stock(mentions: Iterable[Mention]) -> int:
+    return sum(mention.phrase is None for mention in mentions)
 
 
 def _counts(names: Iterable[str | None]) -> dict[str, int]:
-    return dict(sorted(Counter(filter(None, names)).items(), key=_commonest))
+    return dict(sorted(Counter(filter(None, names)).items(), key=_most_frequent_first))
 
 
-def _commonest(pair: tuple[object, int]) -> tuple[int, object]:
+def _most_frequent_first(pair: tuple[Any, int]) -> tuple[int, Any]:
     return -pair[1], pair[0]

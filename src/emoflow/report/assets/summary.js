@@ -1,12 +1,20 @@
 // The summary of many conversations. It stands in front of the report, which shows its examples.
 
-const { summary, limits } = JSON.parse(byId("more").textContent);
+// The first summary is of all emotions, or of the one that was asked for. Each other is of one emotion.
+const { summaries } = JSON.parse(byId("more").textContent);
 const FEW = 10;
 const FIRST_THEMES = 12;
+const ENDING_NOTES = {
+  upset: "the last turn is upset",
+  unclear: "the complaints stop, with no sign of a fix",
+  recovered: "relief, gratitude or a stated fix",
+  calm: "never upset",
+};
 const number = (count) => count.toLocaleString("en");
 const share = (part, whole) => (whole ? `${((100 * part) / whole).toFixed(part < 0.1 * whole ? 1 : 0)}%` : "–");
 const quoted = (text, most) => html("q", { dir: "auto" }, shortened(text, most));
 const overview = html("div", { id: "overview" });
+const figures = html("div", {});
 const report = html("div", { id: "example", hidden: "" });
 let opener = null;
 
@@ -42,97 +50,103 @@ function table(header, rows) {
   return html("div", { class: "grid" }, html("table", {}, head, rows.map(line)));
 }
 
-// A bar for each period: the theme's share of that period's conversations, against its highest.
-function trend(theme) {
+// A bar for each period: the theme's share of that period's conversations. The highest fills the box.
+function trend(summary, theme) {
   const periods = Object.entries(summary.periods);
   if (periods.length < 2) return null;
   const shares = periods.map(([name, all]) => (theme.periods[name] ?? 0) / all);
   const highest = Math.max(...shares) || 1;
-  const said = periods.map(([name, all]) => `${name}: ${theme.periods[name] ?? 0} of ${all}`);
+  const labels = periods.map(([name, all]) => `${name}: ${theme.periods[name] ?? 0} of ${all}`);
   const bars = periods.map(([, all], index) => {
     const height = Math.max((30 * shares[index]) / highest, 0.6);
-    return svg("rect", { x: index + 0.1, width: 0.8, y: 30 - height, height, class: all < FEW ? "few" : "" }, svg("title", {}, said[index]));
+    return svg("rect", { x: index + 0.1, width: 0.8, y: 30 - height, height, class: all < FEW ? "few" : "" }, svg("title", {}, labels[index]));
   });
-  return svg("svg", { class: "trend", viewBox: `0 0 ${periods.length} 30`, preserveAspectRatio: "none", role: "img", "aria-label": said.join("; ") }, bars);
+  return svg("svg", { class: "trend", viewBox: `0 0 ${periods.length} 30`, preserveAspectRatio: "none", role: "img", "aria-label": labels.join("; ") }, bars);
 }
 
-function themeItem(theme, emotion) {
-  const count = emotion ? theme.emotions[emotion] : theme.conversations;
-  const felt = Object.entries(theme.emotions).map(([name, own]) => html("span", {}, chip(name), ` ${number(own)}`));
+function themeItem(summary, theme) {
+  const felt = Object.entries(theme.emotions).map(([name, count]) => html("span", {}, chip(name), ` ${number(count)}`));
+  const title = html("span", { class: "title" }, html("bdi", {}, theme.name), theme.is_category && html("small", { class: "category" }, "your category"));
   const head = html(
     "summary",
     {},
-    html("span", { class: "share" }, html("b", {}, share(count, summary.conversations)), quiet(number(count))),
-    html("span", { class: "name" }, quoted(theme.name, 140), html("span", { class: "reactions" }, felt)),
-    trend(theme),
+    html("span", { class: "share" }, html("b", {}, share(theme.conversations, summary.conversations)), quiet(number(theme.conversations))),
+    html("span", { class: "name" }, title, theme.quote ? quoted(theme.quote, 140) : quiet("No cause is in this category."), html("span", { class: "reactions" }, felt)),
+    trend(summary, theme),
   );
-  const examples = theme.examples.filter((each) => !emotion || each.emotion === emotion);
-  return html("li", {}, html("details", {}, head, exampleList(examples)));
+  return html("li", {}, html("details", {}, head, exampleList(theme.examples)));
 }
 
-function themesPart() {
-  const list = html("ol", { id: "themes" });
-  const more = html("button", { type: "button", click: () => drawThemes(true) }, "Show more");
-  const kinds = [option("", "Any emotion"), ...Object.keys(summary.emotions).map((name) => option(name, name))];
-  const picker = html("select", { id: "theme-emotion", change: () => drawThemes(false) }, kinds);
-  const groups = html("div", {});
-
-  function drawThemes(showsAll) {
-    const emotion = picker.value;
-    const own = emotion
-      ? summary.themes.filter((theme) => theme.emotions[emotion]).sort((a, b) => b.emotions[emotion] - a.emotions[emotion]).slice(0, limits.one)
-      : summary.themes.slice(0, limits.all);
-    const listed = showsAll ? own : own.slice(0, FIRST_THEMES);
-    fill(list, own.length ? listed.map((theme) => themeItem(theme, emotion)) : [html("li", {}, "No cause recurs.")]);
-    more.hidden = listed.length === own.length;
-    fill(groups, [summary.by && groupsPart(listed)]);
-  }
-
-  drawThemes(false);
+function themesPart(summary, themes) {
   const periods = Object.keys(summary.periods);
   const note = [
-    "Causes grouped by meaning, each under its most central quote, with its share of all conversations. Open one for examples.",
+    "Causes grouped by meaning. Each theme has its share of all conversations, and a typical quote. Open one for examples.",
     periods.length > 1
-      ? `Bars show its share in each ${summary.period} that has conversations, from ${periods[0]} to ${periods.at(-1)}; a pale one rests on fewer than ${FEW}.`
-      : "There is no trend, since the conversations have no dates or only one.",
+      ? `The bars show its share in each ${summary.period} that has conversations, from ${periods[0]} to ${periods.at(-1)}. A pale bar has fewer than ${FEW} conversations.`
+      : "There is no trend, because the conversations have no dates or only one.",
   ];
-  const rest = `${counted(summary.triplets, "cause")} gave ${counted(limits.found, "theme")}. In none are ${number(summary.stock_triplets)} stock phrases, such as thanks, and ${number(summary.lone_triplets)} that do not recur.`;
-  const controls = html("div", { class: "controls" }, html("label", {}, "What causes", picker));
-  return [section("themes-part", "Themes", note.join(" "), controls, list, more, html("p", { class: "quiet" }, rest)), groups];
+  const rest = [
+    `${counted(summary.triplets, "cause")} gave ${counted(summary.theme_count, "theme")}.`,
+    summary.themes.length < summary.theme_count && `This page has ${summary.themes.length} of them; a summary in CSV or JSON has all.`,
+    `Not in any theme: ${counted(summary.stock_triplets, "stock phrase")} and ${counted(summary.lone_triplets, "one-off cause")}.`,
+  ];
+  const items = themes.length ? themes.map((theme) => themeItem(summary, theme)) : html("li", {}, "No cause recurs.");
+  const showMore = () => {
+    drawFigures(summary, summary.themes);
+    const firstAdded = summary.themes.findIndex((theme) => !themes.includes(theme));
+    byId("themes").children[firstAdded].querySelector("summary").focus();
+  };
+  return section(
+    "themes-part",
+    summary.emotion ? `What causes ${summary.emotion}` : "Themes",
+    note.join(" "),
+    html("ol", { id: "themes" }, items),
+    themes.length < summary.themes.length && html("button", { id: "more-themes", type: "button", click: showMore }, "Show more"),
+    html("p", { id: "rest", class: "quiet" }, rest.filter(Boolean).join(" ")),
+  );
 }
 
-function groupsPart(themes) {
+function groupsPart(summary, themes) {
   const row = (name, countOf) => [name, ...summary.groups.map((group) => share(countOf(group) ?? 0, group.conversations))];
-  const ownCount = (counts, name) => (Object.hasOwn(counts, name) ? counts[name] : 0);
-  return section("groups", `By ${summary.by}`, "The share of each group’s conversations, for the emotions and for the themes above.", table(
+  // A group may have the name of a built-in property, such as "constructor".
+  const countIn = (counts, name) => (Object.hasOwn(counts, name) ? counts[name] : 0);
+  return summary.by && section("groups", `By ${summary.by}`, "The share of each group’s conversations, for the emotions and for the themes above.", table(
     ["", ...summary.groups.map((group) => html("bdi", {}, shortened(group.name, 30)))],
     [
-      ["conversations", ...summary.groups.map((group) => number(group.conversations))],
+      ["all conversations", ...summary.groups.map((group) => number(group.conversations))],
       ...Object.keys(summary.emotions).map((name) => row(chip(name), (group) => group.emotions[name])),
-      ...themes.map((theme) => row(quoted(theme.name, 70), (group) => ownCount(theme.groups, group.name))),
+      ...themes.map((theme) => row(html("bdi", {}, theme.name), (group) => countIn(theme.groups, group.name))),
     ],
   ));
 }
 
-function partiesPart() {
+function partiesPart(summary) {
   const felt = Object.keys(summary.emotions);
   const row = (party) => [html("bdi", {}, shortened(party.name, 40)), number(party.turns), ...felt.map((name) => number(party.caused[name] ?? 0))];
-  const tables = [["role", summary.roles], ["speaker", summary.speakers]].filter(([, own]) => own.length);
+  const tables = [["role", summary.roles], ["speaker", summary.speakers]].filter(([, parties]) => parties.length);
   return tables.length && section(
     "parties",
-    "Whose turns move others",
-    "How many of other people’s emotional turns have a cause in theirs. The bearer of bad news counts as its cause.",
-    tables.map(([kind, own]) => table([kind, "turns", ...felt.map(chip)], own.map(row))),
+    "Whose turns cause emotions in others",
+    "How many emotional turns of other people have a cause in theirs. Someone who only reports bad news counts too.",
+    tables.map(([kind, parties]) => table([kind, "turns", ...felt.map(chip)], parties.map(row))),
   );
 }
 
-function shiftsPart() {
+function shiftsPart(summary) {
   const all = summary.shifts.reduce((sum, shift) => sum + shift.count, 0);
   const row = (shift) => [html("span", {}, chip(shift.from), " → ", chip(shift.to)), number(shift.count), share(shift.count, all)];
-  return all && section("shifts", "Common shifts", "From one of a speaker’s turns to their next.", table(["shift", "times", "of all shifts"], summary.shifts.slice(0, 10).map(row)));
+  const note = `From one of a speaker’s turns to their next${summary.emotion ? `, into or out of ${summary.emotion}` : ""}.`;
+  return all && section("shifts", "Common shifts", note, table(["shift", "times", "share"], summary.shifts.slice(0, 10).map(row)));
 }
 
-function recoveriesPart() {
+function endingsPart(summary) {
+  const all = Object.values(summary.endings).reduce((sum, count) => sum + count, 0);
+  const rows = Object.entries(summary.endings).map(([ending, count]) => [`${ending}: ${ENDING_NOTES[ending]}`, number(count), share(count, all)]);
+  const note = summary.emotion ? `The conversations with ${summary.emotion}.` : "All conversations. If several people were upset, the worst ending counts.";
+  return all && section("endings", "How they ended", note, table(["ending", "conversations", "share"], rows));
+}
+
+function recoveriesPart(summary) {
   const item = (reply) =>
     html("li", {}, html("details", {}, html(
       "summary",
@@ -140,33 +154,54 @@ function recoveriesPart() {
       html("span", { class: "share" }, html("b", {}, share(reply.recoveries, reply.replies)), quiet(`${number(reply.recoveries)} of ${number(reply.replies)}`)),
       html("span", { class: "name" }, quoted(reply.name, 140)),
     ), exampleList(reply.examples)));
-  const note =
-    "What another person said last between a negative turn and that speaker’s next, and how often the next was neutral or glad." +
-    ` Over all ${number(summary.replies)} such replies it was ${share(summary.recoveries, summary.replies)}. Coming before is no proof of helping.`;
-  return summary.replies && section("recoveries", "Before a recovery", note, html("ol", {}, summary.before_recovery.map(item)));
+  const note = [
+    `Replies to ${summary.emotion ?? "an upset turn"}, after which the same speaker wrote again.`,
+    `After ${number(summary.recoveries)} of ${number(summary.replies)}, that speaker showed relief, gratitude or a fix, and did not end upset.`,
+    summary.before_recovery.length ? "That does not prove that the reply helped." : summary.recoveries && "No kind of reply did so twice.",
+  ];
+  return summary.replies && section("recoveries", "Before a recovery", note.filter(Boolean).join(" "), html("ol", {}, summary.before_recovery.map(item)));
+}
+
+function drawFigures(summary, themes = summary.themes.filter((theme) => theme.rank <= FIRST_THEMES || theme.is_category)) {
+  const felt = Object.entries(summary.emotions).map(([name, count]) => html("span", {}, chip(name), ` in ${share(count, summary.conversations)}`));
+  fill(figures, [
+    html("p", { id: "emotion-shares", class: "reactions" }, felt),
+    themesPart(summary, themes),
+    groupsPart(summary, themes),
+    endingsPart(summary),
+    recoveriesPart(summary),
+    partiesPart(summary),
+    shiftsPart(summary),
+  ]);
+}
+
+function emotionPicker() {
+  const choices = summaries.map(({ emotion }) => html("option", { value: emotion ?? "" }, emotion ?? "All emotions"));
+  const change = ({ target }) => drawFigures(summaries[target.selectedIndex]);
+  const picker = html("select", { id: "theme-emotion", autocomplete: "off", change }, choices);
+  picker.disabled = summaries.length === 1;
+  return html("div", { class: "controls" }, html("label", {}, "Count", picker));
 }
 
 function drawSummary() {
+  const [summary] = summaries;
   const about = [
     counted(summary.conversations, "conversation"),
     summary.whose && `only the emotions of ${summary.whose}`,
     summary.failures && `${number(summary.failures)} more were not analysed`,
-    summary.redacted && "names, addresses and numbers are masked",
+    summary.redacted && "names, addresses and long numbers are masked, but some may remain",
   ];
-  const felt = Object.entries(summary.emotions).map(([name, count]) => html("span", {}, chip(name), ` in ${share(count, summary.conversations)}`));
   const made = summary.models.length
     ? `Made by emoflow with ${summary.models.join(", ")}. These are a model’s guesses, and often wrong: read the examples before you act on them.`
     : "Made by emoflow from the labels in the input.";
   fill(overview, [
-    html("h1", {}, "What moves people here"),
+    html("h1", {}, "What keeps coming up"),
     html("p", { class: "quiet" }, about.filter(Boolean).join(" · ")),
-    html("p", { class: "reactions" }, felt),
-    themesPart(),
-    partiesPart(),
-    shiftsPart(),
-    recoveriesPart(),
+    emotionPicker(),
+    figures,
     html("footer", { class: "quiet" }, made),
   ]);
+  drawFigures(summary);
   byId("picker").hidden = true;
   const back = html("button", { id: "back", type: "button", click: () => history.back() }, "← Back to the summary");
   report.append(back, ...document.querySelectorAll("body > :not(script)"));

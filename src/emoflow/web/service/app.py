@@ -4,7 +4,7 @@ import json
 import logging
 import time
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -22,10 +22,12 @@ from emoflow import __version__
 from emoflow.core.analyzer import Analyzer
 from emoflow.core.errors import InputError, ModelError, short_repr
 from emoflow.core.record import to_record
+from emoflow.formats.options import ReadOptions
+from emoflow.pipeline import summarizing
 from emoflow.pipeline.errors import TooLargeError
 from emoflow.pipeline.inputs import Upload, read_source
-from emoflow.pipeline.options import parse_reading_options
-from emoflow.pipeline.writers import FORMATS_WITH_ROWS, WRITERS, to_bytes
+from emoflow.pipeline.options import SUMMARY_OPTIONS, parse_reading_options
+from emoflow.pipeline.writers import FORMATS_WITH_ROWS, WRITERS, to_bytes, written_bytes
 from emoflow.report import page
 from emoflow.warnings_capture import capture_warnings
 from emoflow.web.service import access, body, schema
@@ -38,6 +40,13 @@ _ASSETS = Path(__file__).parents[1] / "assets"
 _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _CLIENT_LEFT = 499
 _OTHER_MEDIA_TYPES: dict[str, Any] = {writer.media_type: {} for writer in WRITERS.values()}
+_SUMMARY_MEDIA_TYPES = {
+    "json": "application/json",
+    **{format: WRITERS[format].media_type for format in ("text", "html", "csv")},
+}
+
+# From an upload, its query, and the query's unknown parameters, to the response.
+_Work = Callable[[Upload, Mapping[str, Any], list[str]], Response]
 
 
 @dataclass(frozen=True)
@@ -47,7 +56,8 @@ class Service:
     queue: RequestQueue
     metrics: Metrics
 
-    async def answer(self, request: Request, query: Mapping[str, Any]) -> Response:
+    async def answer(self, request: Request, query: Mapping[str, Any], work: _Work) -> Response:
+        """Every route that takes a body has these limits, and waits in this queue."""
         start = time.monotonic()
         try:
             body.check_declared_size(request, self.max_bytes)
@@ -56,7 +66,7 @@ class Service:
                 if not name or query["name"] != schema.DEFAULT_NAME:
                     name = query["name"]
                 unknown = [key for key in request.query_params if key not in query]
-                job = partial(self._analyze, Upload(name, data, self.max_bytes), query, unknown)
+                job = partial(work, Upload(name, data, self.max_bytes), query, unknown)
                 response = await self.queue.run(job, request)
         except HTTPException:
             raise
@@ -66,7 +76,7 @@ class Service:
         self.metrics.seconds.observe(time.monotonic() - start)
         return response
 
-    def _analyze(self, upload: Upload, query: Mapping[str, Any], unknown: list[str]) -> Response:
+    def analyze(self, upload: Upload, query: Mapping[str, Any], unknown: list[str]) -> Response:
         # Warnings name the caller's files, columns and ids, so they go to the caller.
         with capture_warnings() as warnings:
             warnings += (_unknown_parameter(key, query) for key in unknown)
@@ -79,10 +89,27 @@ class Service:
         self.metrics.count(results)
         if content is None:
             return _json({"records": list(map(to_record, results)), "warnings": warnings})
-        # Proxies limit the size of a header.
-        header = json.dumps([warning[:300] for warning in warnings[:3]])
-        headers = _PRIVATE | {"Emoflow-Warnings": header}
-        return Response(content, 200, headers, WRITERS[format].media_type)
+        return _file(content, WRITERS[format].media_type, warnings)
+
+
+def _summarize(upload: Upload, query: Mapping[str, Any], unknown: list[str]) -> Response:
+    given = {option.keyword: query[option.name] for option in SUMMARY_OPTIONS}
+    if given["themes"] is not None:
+        given["themes"] = summarizing.ThemesText(given["themes"])
+    fix = "send it to /v1/analyze?format=jsonl, and summarize the answer"
+    with capture_warnings() as warnings:
+        warnings += (_unknown_parameter(key, query) for key in unknown)
+        options = summarizing.parse_summary_options(**given)
+        results = summarizing.require_labels(read_source(upload, ReadOptions()), fix)
+        write = summarizing.WRITE_BY_FORMAT[query["format"]]
+        content = written_bytes(write, summarizing.summarise(results, options))
+    return _file(content, _SUMMARY_MEDIA_TYPES[query["format"]], warnings)
+
+
+def _file(content: bytes, media_type: str, warnings: list[str]) -> Response:
+    # Proxies limit the size of a header.
+    header = json.dumps([warning[:300] for warning in warnings[:3]])
+    return Response(content, 200, _PRIVATE | {"Emoflow-Warnings": header}, media_type)
 
 
 def _unknown_parameter(key: str, known: Iterable[str]) -> str:
@@ -115,7 +142,21 @@ def create(model: Analyzer, token: str | None, max_bytes: int, queue: RequestQue
         query: Annotated[schema.Query, fastapi.Query()],  # type: ignore[valid-type]
     ) -> Response:
         """Who felt what, and why: a record for each conversation in the body."""
-        return await service.answer(request, dict(query))
+        return await service.answer(request, dict(query), service.analyze)
+
+    @app.post(
+        "/v1/summarize",
+        dependencies=[Depends(guard)],
+        responses={200: {"content": {kind: {} for kind in _SUMMARY_MEDIA_TYPES.values()}}}
+        | schema.refusals(),
+        openapi_extra={"requestBody": schema.SUMMARY_BODY},
+    )
+    async def summarize(
+        request: Request,
+        query: Annotated[schema.SummaryQuery, fastapi.Query()],  # type: ignore[valid-type]
+    ) -> Response:
+        """What keeps going wrong: the themes of the analysed conversations in the body."""
+        return await service.answer(request, dict(query), _summarize)
 
     @app.get("/healthz")
     async def health() -> schema.Health:

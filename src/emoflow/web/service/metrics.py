@@ -13,7 +13,7 @@ class Metrics:
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self.requests = Counter(
-            "emoflow_requests", "Calls of /v1/analyze", ["status"], registry=registry
+            "emoflow_requests", "Calls of the /v1 routes", ["status"], registry=registry
         )
         self.seconds = Histogram(
             "emoflow_request_seconds",

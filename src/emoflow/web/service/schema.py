@@ -8,23 +8,27 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, create_model
 
 from emoflow.core import schema
-from emoflow.pipeline.options import READING_OPTIONS, Option
+from emoflow.pipeline.options import READING_OPTIONS, SUMMARY_FORMATS, SUMMARY_OPTIONS, Option
 from emoflow.pipeline.writers import ROWS, ROWS_DESCRIPTION, WRITERS
 
 DEFAULT_NAME = "request"
 
 
-class _OutputQuery(BaseModel):
-    format: Literal["json", *WRITERS] = Field(  # type: ignore[valid-type]
-        "json", description="json has the records and warnings; the others are those of `analyze`"
-    )
-    rows: Literal[*ROWS] | None = Field(None, description=ROWS_DESCRIPTION)  # type: ignore[valid-type]
+class _UploadQuery(BaseModel):
     name: str = Field(
         DEFAULT_NAME, min_length=1, max_length=200, description="the `source`; it is never opened"
     )
 
 
+def _query(name: str, formats: Sequence[str], about: str, options: Sequence[Option]) -> Any:
+    fields: dict[str, Any] = {"format": (Literal[*formats], Field("json", description=about))}
+    fields |= {option.name: _query_field(option) for option in options}
+    return create_model(name, __base__=_UploadQuery, **fields)
+
+
 def _query_field(option: Option) -> tuple[Any, Any]:
+    if option.is_switch:
+        return bool, Field(False, description=option.description)
     if option.is_repeatable:
         return list[str], Field([], description=option.description)
     annotation: Any = Literal[*option.choices] if option.choices else str
@@ -33,8 +37,13 @@ def _query_field(option: Option) -> tuple[Any, Any]:
     return annotation, Field(option.default, description=option.description)
 
 
-_READING_FIELDS: dict[str, Any] = {option.name: _query_field(option) for option in READING_OPTIONS}
-Query = create_model("Query", __base__=_OutputQuery, **_READING_FIELDS)
+Query = _query(
+    "Query",
+    ["json", *WRITERS],
+    "json has the records and warnings; the others are those of `analyze`",
+    [Option("rows", "rows", "ROWS", ROWS_DESCRIPTION, ROWS), *READING_OPTIONS],
+)
+SummaryQuery = _query("SummaryQuery", SUMMARY_FORMATS, "as in `summarize`", SUMMARY_OPTIONS)
 
 
 def _model(name: str, fields: Sequence[schema.Field], **always: Any) -> type[BaseModel]:
@@ -84,6 +93,7 @@ class Refusal(BaseModel):
 
 
 _FILE = {"type": "string", "format": "binary"}
+_FORM = {"schema": {"type": "object", "required": ["file"], "properties": {"file": _FILE}}}
 _TURN = {
     "type": "object",
     "required": ["text"],
@@ -113,9 +123,16 @@ BODY = {
         },
         "text/plain": {"schema": {"type": "string"}, "example": "\n".join(map(": ".join, _SAID))},
         "application/octet-stream": {"schema": _FILE},
-        "multipart/form-data": {
-            "schema": {"type": "object", "required": ["file"], "properties": {"file": _FILE}}
-        },
+        "multipart/form-data": _FORM,
+    },
+}
+
+SUMMARY_BODY = {
+    "required": True,
+    "description": "Analysed records, as /v1/analyze gives them with format=jsonl.",
+    "content": {
+        "application/x-ndjson": {"schema": _FILE},
+        "multipart/form-data": _FORM,
     },
 }
 
