@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from tests.formats import vendors
+
 # Each ends in a byte that Python takes for a space, once it is garbled.
 SPEAKER, TEXT = "Åsa Donà", "Café? 😅"
 
@@ -28,6 +30,12 @@ FILES = {
 @pytest.mark.parametrize("name", FILES)
 def test_garbled_text_is_repaired(said, name):
     assert said(FILES[name]) == [[f"{SPEAKER}|{TEXT}"]]
+
+
+def test_a_chatgpt_export_and_a_mail_with_no_charset_are_repaired(said):
+    chat = {"mapping": {"a": vendors.chatgpt_node(None, "user", WORDS)}}
+    assert said([chat]) == [[f"user|{TEXT}"]]
+    assert said(vendors.mail("a", body=WORDS)) == [[f"Ana|{TEXT}"]]
 
 
 def test_the_repair_is_reported_and_comes_before_the_search_for_markup(cli, saved):

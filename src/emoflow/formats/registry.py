@@ -123,6 +123,8 @@ def detect_format(document: Document) -> str:
             "this JSON is in no format that emoflow knows; name its text key with --text-column, or"
             ' write each conversation as {"utterances": [{"speaker": "Ana", "text": "…"}]}'
         )
+    if transcript.is_saved_mail(document):
+        raise NoFormatError("this is a mail that was copied or saved as text; save it as .eml")
     raise NoFormatError(
         "the format was not recognised; write each turn as `Name: text`, or name it with --from"
     )

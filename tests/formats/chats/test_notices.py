@@ -42,13 +42,14 @@ def test_a_discord_bot_speaks_in_an_embed(said):
     [
         "ts,user,subtype,text\n1,ana,channel_join,ana has joined\n2,ana,,Hi",
         "from,from_id,type,text\nana,1,service,pinned\nana,1,message,Hi",
+        "sender_name,timestamp_ms,content\nana,1,ana sent an attachment.\nana,2,Hi",
         "sender,message type,text\nana,System,ana joined\nana,Text,Hi",
         [
             {"channel_id": "1", "type": kind, "author": {"username": "ana"}, "content": text}
             for kind, text in ((4, "new name"), (0, "Hi"))
         ],
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_chats_as_tables(said, table):
     assert said(table) == [["ana|Hi"]]
@@ -108,6 +109,7 @@ def test_an_encrypted_messenger_chat(said):
         ("Ana: Plan.pdf • \u200e2 pages \u200edocument omitted", []),
         ("Ana: Video call, 5 min", []),
         ("Ana: Missed voice call, Tap to call back", []),
+        ("Ben: \u200eSprachanruf. \u200e5 Min.", []),
         ("Ben: \u200eCy pinned a message", []),
         ("Ana changed the group description to: Plans", []),
         ("Ana: Video call?", ["Ana|Video call?"]),
@@ -210,3 +212,23 @@ PREVIEW = {"from_url": "https://example.org", "text": "A sad story"}
 def test_slack(said, fields, text):
     post = {"type": "message", "ts": "1770000000.1", "user": "U1", "user_profile": {"name": "Ana"}}
     assert said([post | fields]) == said({"messages": [post | fields]}) == [[f"Ana|{text}"]]
+
+
+@pytest.mark.parametrize(
+    ("message", "kept"),
+    [
+        ('Reacted to "It broke" with 👍', None),
+        ("Laughed at “It broke”", None),
+        ("Removed a heart from “It broke”", None),
+        ("Loved an image", None),
+        ("<Media omitted>", None),
+        ("This message was deleted", None),
+        ('Replying to "It broke"\nOh no', "Oh no"),
+        ("Loved “Dune”", "Loved “Dune”"),
+    ],
+)
+def test_notices_in_any_transcript_or_table(said, message, kept):
+    transcript = f"[09:05] Ana: It broke\n[09:06] Ben: {message}"
+    table = [{"sender": "Ana", "text": "It broke"}, {"sender": "Ben", "text": message}]
+    expected = ["Ana|It broke", f"Ben|{kept}"] if kept else ["Ana|It broke"]
+    assert said(transcript) == said(table) == [expected]

@@ -83,10 +83,17 @@ def test_text_outside_a_cue_is_reported(said, caplog):
     assert "paragraphs outside any cue: 1" in caplog.text
 
 
-@pytest.mark.parametrize("form", [vtt, srt])
+def sbv(*cues):
+    return "".join(f"0:00:0{n}.000,0:00:0{n + 1}.000\n{cue}\n\n" for n, cue in enumerate(cues))
+
+
+@pytest.mark.parametrize("form", [vtt, srt, sbv])
 @pytest.mark.parametrize(
     ("cues", "expected"),
     [
+        (["a b c d", "b c d e f", "e f g"], ["None|a b c d e f g"]),
+        (["No", "No way."], ["None|No No way."]),
+        (["Let it go."] * 4, ["None|Let it go."] * 4),
         (["we lost", "we lost\nthe final", "the final\nagain"], ["None|we lost the final again"]),
         (["a\nb", "a\nb\nc", "b\nc\nd", "c\nd\nd"], ["None|a b c d d"]),
         (["we", "we lost", "we lost it\nall", "all night"], ["None|we lost it all night"]),
@@ -96,3 +103,9 @@ def test_text_outside_a_cue_is_reported(said, caplog):
 )
 def test_rolling_captions_are_read_once(said, form, cues, expected):
     assert said(form(*cues)) == [expected]
+
+
+@pytest.mark.parametrize("number", ["2\n", ""])
+def test_a_spoken_number_is_not_the_next_cues_number(said, number):
+    cues = f"1\n00:00:01,000 --> 00:00:02,000\n42\n\n{number}00:00:08,000 --> 00:00:09,000\nYes."
+    assert said(cues) == [["None|42", "None|Yes."]]

@@ -52,8 +52,16 @@ def test_meets_headings_and_notes_are_not_speakers(said, content):
         "p {\n  color: red;\n  margin: 0;\n}",
         "[2026-03-14 21:05:00] INFO: started\n[2026-03-14 21:05:01] ERROR: stopped",
         "Some prose that goes on.\n" * 12 + "Usage: run it",
+        "Invoice Number: 1234\nCustomer Name: Ana Li\nPayment Terms: 30 days",
+        "First name: Ana\nCity: Paris\nMessage: I am upset",
+        "- role: user\n  content: I am upset\n- role: assistant\n  content: Sorry",
+        "Sender: Ana\nMessage: I am upset\n\nSender: Ben\nMessage: Sorry",
+        "commit 12ab\nAuthor: Ana <a@example.org>\n\ncommit 34cd\nAuthor: Ben <b@example.org>",
+        "---\ntitle: Lunch\nauthor: Ana Li\n---\nSome prose.",
+        "[9:05 AM] Ana Li\nOpen items\nBUG-12: login\n[9:06 AM] Ben Wu\nUgh.",
+        "May 17, 2022  5:29:42 PM\nMe\nHello\n\nMay 17, 2022  5:30:42 PM\nBen\nHi",
     ],
-    ids=range(10),
+    ids=range(18),
 )
 def test_a_list_of_fields_is_refused(parsed, content):
     with pytest.raises(InputError, match="not recognised"):
@@ -61,10 +69,51 @@ def test_a_list_of_fields_is_refused(parsed, content):
 
 
 @pytest.mark.parametrize(
-    "content", ["Ana: 42\nBen: https://example.org", "Host: Welcome\nGuest: Hi", "ana: hi\nben: 7"]
+    "content",
+    [
+        "Ana: 42\nBen: https://example.org",
+        "Host: Welcome\nGuest: Hi",
+        "ana: hi\nben: 7",
+        "Sender: Hi\nReceiver: Hello",
+        "Unknown Number: Hi\nMe: Who is this?",
+        "---\ntitle: Lunch\nauthor: Cy\n---\nAna: Hi\nBen: Hello",
+        "---\nAna: Hi\n---\nBen: Hello",
+    ],
 )
 def test_a_short_chat_is_no_list_of_fields(parsed, content):
     assert len(parsed(content)[0].utterances) == 2
+
+
+HEADER = "From: Ana Li <ana@example.org>\nTo: help@example.org\nSubject: Heater\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"A complaint\n\n{HEADER}Content-Type: text/plain\nImportance: High\n\nIt broke.",
+        f"A complaint\n{HEADER}\nIt broke.\nOrder: 12\nModel: X1\n\n{HEADER}\nIt is late.",
+        "From:\tAna Li\nSent:\tTuesday 10:00\nSubject:\tHeater\nImportance:\tHigh\n\nIt broke.",
+        "Von: Ana Li\nGesendet: Dienstag\nAn: Hilfe\nBetreff: Heizung\n\nSie ist kaputt.",
+        "De : Ana Li\nEnvoyé : mardi\nÀ : Aide\nObjet : Radiateur\n\nIl est cassé.",
+    ],
+    ids=range(5),
+)
+def test_a_mail_that_was_saved_as_text_is_refused(parsed, content):
+    with pytest.raises(InputError, match=r"save it as \.eml"):
+        parsed(content)
+
+
+def test_a_transcript_below_a_mails_header_is_read(said):
+    assert said(f"Your chat\n{HEADER}\nAna: a\nBen: b\nAna: c") == [["Ana|a", "Ben|b", "Ana|c"]]
+
+
+@pytest.mark.parametrize(
+    "header", ["{0}  0:0{1}\n", "00:00:0{1}.000,00:00:09.000\n{0}: "], ids=["otter", "meet's chat"]
+)
+def test_a_list_inside_a_message_names_no_speakers(said, header):
+    message = "Open items\nBUG-12: login\nBUG-13: export\nBUG-14: crash"
+    chat = f"{header.format('Ana', 1)}{message}\n\n{header.format('Ben', 2)}Ugh."
+    assert said(chat) == [[f"Ana|{message}", "Ben|Ugh."]]
 
 
 def test_the_user_can_insist(said):

@@ -34,9 +34,18 @@ def test_a_mail_with_a_comma_on_each_line_stays_one_cell(said, caplog):
     assert not caplog.text
 
 
-def test_a_doubtful_cell_gets_a_warning(parsed, caplog):
-    parsed('text\n"One\n' + "Another\n" * 20 + 'Last"')
-    assert "lines 2 to 23 were read as one row" in caplog.text
+@pytest.mark.parametrize(
+    ("table", "last"),
+    [
+        ('text\n"One\n' + "Another\n" * 20 + 'Last"', 23),
+        ('speaker,text\nAna,"Oh no\nCy,Well, what now\nEve,It is 5"', 4),
+        ('speaker\ttext\nAna\t"Oh no\nCy\tWhat now\nEve\tIt is 5"', 4),
+    ],
+    ids=range(3),
+)
+def test_a_doubtful_cell_gets_a_warning(parsed, caplog, table, last):
+    parsed(table)
+    assert f"lines 2 to {last} were read as one row" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ def _messages(exported: list[_Message], document: Document) -> Iterator[Message]
         action = _after_own_name(text, sender)
         if action.startswith(_POLL_START):
             text = action.removeprefix(_POLL_START)
-        if _is_notice(message, text, action):
+        if _is_marked_as_notice(message, text) or is_notice_text(text, sender):
             document.leave_out(SYSTEM)
         elif text:
             sent = document.parse_timestamp(message.timestamp_ms or message.timestamp)
@@ -102,11 +102,13 @@ def _after_own_name(text: str, sender: str) -> str:
     return next((text[len(s) + 1 :] for s in subjects if text.startswith(f"{s} ")), "")
 
 
-def _is_notice(message: _Message, text: str, action: str) -> bool:
+def _is_marked_as_notice(message: _Message, text: str) -> bool:
     if message.is_unsent or message.encrypted_is_unsent or message.call_duration is not None:
         return True
-    if message.type.lower() in _NOTICE_TYPES or _NOTICE.fullmatch(text):
-        return True
-    if message.share and text.endswith(" sent an attachment."):
-        return True  # Its subject can be a nickname or a user name.
-    return _ACTION.fullmatch(action) is not None
+    # The subject of this notice can be a nickname or a user name.
+    is_share = bool(message.share) and text.endswith(" sent an attachment.")
+    return is_share or message.type.lower() in _NOTICE_TYPES
+
+
+def is_notice_text(text: str, sender: str) -> bool:
+    return bool(_NOTICE.fullmatch(text) or _ACTION.fullmatch(_after_own_name(text, sender)))

@@ -49,6 +49,7 @@ _PLACEHOLDER = re.compile(
 _EVENT = re.compile(
     r"end-to-end|ende-zu-ende|extremo a extremo|bout en bout|ponta a ponta|security code"
     r"|disappearing messages|^(?:missed )?(?:voice|video) call|^you (?:\w+ed|left)\b"
+    r"|^(?:(?:sprach|video)anruf|(?:video)?(?:llamada|chiamata)|chamada de|appel (?:vocal|vidéo))"
     r"|^you['’]re (?:now|no longer) an admin|is a contact\.?$|(?:added|removed) you\.?$",
     re.IGNORECASE,
 )

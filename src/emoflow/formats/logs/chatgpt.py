@@ -54,7 +54,7 @@ class _Message(msgspec.Struct):
     def text(self) -> str:
         parts = self.content.parts or [] if self.content else []
         text = "\n".join(filter(None, (p.text if isinstance(p, _Part) else p for p in parts)))
-        return _CITATION.sub("", _ENTITY.sub(r"\1", text)).strip()
+        return _CITATION.sub("", _ENTITY.sub(r"\1", text))
 
 
 class _Node(msgspec.Struct):
@@ -101,7 +101,7 @@ def _read_chat(chat: _Chat, document: Document) -> Iterator[Conversation]:
             continue
         if not message.is_shown():
             document.leave_out("system and tool messages")
-        elif text := message.text():
+        elif text := document.repair(message.text()).strip():
             sent = document.parse_timestamp(message.create_time)
             messages.append(
                 Message(message.author.role, text, sent, role=role_of(message.author.role))

@@ -199,7 +199,8 @@ def _to_text(data: bytes, charset: str | None) -> str:
     if encoding is None or charset == "us-ascii":
         if not data.isascii():
             with suppress(NoTextError):
-                return Document("", data).text
+                document = Document("", data)
+                return document.repair(document.text)
         encoding = webencodings.UTF8
     text: str = repair_strings(webencodings.decode(data, encoding)[0])
     return text

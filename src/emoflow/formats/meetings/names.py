@@ -6,8 +6,8 @@ from typing import NamedTuple
 from emoflow.formats.times import DATE, MERIDIEM
 
 CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
-_NAMED_DAY = r"(?:[A-Z][a-z]{2,8} \d{1,2},|\d{1,2} [A-Z][a-z]{2,8}) \d{4}"
-STAMP = rf"(?:(?:{DATE}|{_NAMED_DAY}),?(?: at |[ T]))?{CLOCK}(?:\s?{MERIDIEM})?(?:Z| UTC)?"
+NAMED_DAY = r"(?:[A-Z][a-z]{2,8} \d{1,2},|\d{1,2} [A-Z][a-z]{2,8}) \d{4}"
+STAMP = rf"(?:(?:{DATE}|{NAMED_DAY}),?(?: at |[ T]))?{CLOCK}(?:\s?{MERIDIEM})?(?:Z| UTC)?"
 SOUND = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|[♪♫#\s]+")
 
 _LABEL = re.compile(
@@ -29,7 +29,8 @@ _HEADINGS = frozenset(
     "address agenda attendees bcc cc date duration edit email error example from fyi link location"
     " nb note participants phone ps p.s. remember sent speakers started step subject tel ticket"
     " time tip title to topic transcript update warning attachment attachments details invited"
-    " invitees meeting notes organiser organizer recording recordings summary url".split()
+    " invitees meeting notes organiser organizer recording recordings summary url decisions"
+    " highlights".split()
 ) | {"action items", "meeting id", "meeting link", "meeting notes", "meeting records", "next steps"}
 _TECHNICAL_NAME = re.compile(
     r"(?:x|accept|access-control|arc|content|if|list|proxy|requires|sec|thread)-[\w-]+"

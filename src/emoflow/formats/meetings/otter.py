@@ -4,8 +4,9 @@ Helpdesks write a ticket's history the same way, with dates.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from emoflow.core.conversation import Conversation
 from emoflow.formats.document import Document
@@ -33,8 +34,18 @@ def has_headers(lines: Sequence[tuple[int, str]]) -> bool:
     """Whether more turns start with a name-and-time line than with `Name:`."""
     if zoom_chat.has_headers(lines):
         return False
-    labels = (names.speaker_label(line) for _, line in lines)
-    return len(_headers(lines)) > sum(1 for label in labels if label and names.is_name(label.name))
+    headers = _headers(lines)
+    labels = {
+        number: label.name
+        for number, line in lines
+        if (label := names.speaker_label(line)) and names.is_name(label.name)
+    }
+    if len(headers) > len(labels):
+        return True
+    # A message can list many lines such as `BUG-12: login`, but speakers come back.
+    returning = sum(count for count in Counter(labels.values()).values() if count > 1)
+    above_text = sum(a in headers and b not in labels for (a, _), (b, _) in pairwise(lines))
+    return above_text > max(returning, 1) and min(headers) < min(labels)
 
 
 def read(document: Document) -> Iterator[Conversation]:
@@ -65,12 +76,16 @@ def _headers(lines: Sequence[tuple[int, str]]) -> dict[int, re.Match[str]]:
     """The header lines by line number, in the first style that matches any line."""
     for style in _HEADERS:
         found = {number: header for number, line in lines if (header := style.fullmatch(line))}
-        found = {n: header for n, header in found.items() if not names.is_heading(header["name"])}
+        found = {n: header for n, header in found.items() if _may_be_person(header["name"])}
         if style is _HEADERS[-1]:
             found = {n: header for n, header in found.items() if _is_person(header["name"])}
         if found:
             return found
     return {}
+
+
+def _may_be_person(name: str) -> bool:
+    return not (names.is_heading(name) or re.fullmatch(names.NAMED_DAY, name))
 
 
 def _is_person(name: str) -> bool:

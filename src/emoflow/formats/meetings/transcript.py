@@ -15,6 +15,7 @@ from emoflow.formats.meetings.turns import Turn, is_app_notice, to_messages
 from emoflow.formats.messages import NOT_SPEECH, SYSTEM, to_conversation
 
 _BARE_TIME = re.compile(rf"[#*\s]{{0,6}}[\[(]?({names.CLOCK})[\])]?\**(?: \{{#[\d:]+\}})?")
+_TIME_THEN_TEXT = re.compile(rf"[\[(]?(?>{names.STAMP})[\])]?\s++\w")
 _DECORATION = re.compile(
     r"[-=_*]{3,}|#{1,6} .*|[#*\s]{0,6}(?:(?:Transcription|Meeting) ended after \d"
     r"|This editable transcript was computer generated).*"
@@ -25,6 +26,7 @@ _NAME_WITH_NOTE = re.compile(r"(.+?)\s?\(([^()]*)\)")
 _SYSTEM_SPEAKERS = ("system", "system message")
 _FIRST_LINES = 2000
 _MAX_TITLE_LINES = 10
+_MAX_LINES_ABOVE_ONE_TURN = 4
 
 _Labels = list[SpeakerLabel | None]
 """Each line's label, or None if it has none."""
@@ -39,10 +41,21 @@ def recognises(document: Document) -> bool:
     lines = lines[_notes_length(lines, _labels(lines)) :]
     labels = _labels(lines)
     places = [i for i, label in enumerate(labels) if label and names.is_name(label.name)]
-    if not places or field_lists.is_field_list(labels):
+    if not places or field_lists.is_mail(labels) or field_lists.is_field_list(labels):
         return False
-    # Prose has a colon here and there. After a long introduction, someone must speak twice.
-    return places[0] <= _MAX_TITLE_LINES or max(_uses(labels[i] for i in places).values()) > 1
+    if max(_uses(labels[i] for i in places).values()) > 1:
+        return True
+    # Nobody speaks twice, so the labels may be only a colon here and there in some other text.
+    if not any(label and label.stamp for label in labels):
+        timed_lines = (line for _, line in lines if _TIME_THEN_TEXT.match(line))
+        if sum(not is_app_notice(line) for line in timed_lines) > len(places):
+            return False
+    return places[0] <= (_MAX_TITLE_LINES if len(places) > 1 else _MAX_LINES_ABOVE_ONE_TURN)
+
+
+def is_saved_mail(document: Document) -> bool:
+    """Whether the text is a mail as a person sees it, which the mail parser cannot read."""
+    return field_lists.is_mail(_labels(list(islice(document.lines(), _FIRST_LINES))))
 
 
 def read(document: Document) -> Iterator[Conversation]:
@@ -111,7 +124,7 @@ def _notes_length(lines: Sequence[tuple[int, str]], labels: _Labels) -> int:
     """How many lines at the top are notes and links, whose labels are not speakers."""
     uses = _uses(labels)
     last_label = max((index for index, label in enumerate(labels) if label), default=0)
-    length, has_speaker = 0, False
+    length, has_speaker = field_lists.front_matter_length(lines, labels), False
     for index, ((_, line), label) in enumerate(zip(lines[:last_label], labels, strict=False)):
         heading = _TRANSCRIPT_HEADING.fullmatch(line)
         if heading and heading["is_tab"]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from emoflow.formats import date_orders, times
+from emoflow.formats.chats.notices import without_notices
 from emoflow.formats.document import Document
 from emoflow.formats.meetings.names import STAMP
 from emoflow.formats.messages import EMPTY, Message
@@ -57,4 +58,4 @@ def to_messages(
             messages.append(message)
         else:
             document.leave_out(EMPTY, turn.line)
-    return messages
+    return without_notices(messages, document)

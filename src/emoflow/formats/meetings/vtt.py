@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import InputError
 from emoflow.formats.document import Document
-from emoflow.formats.meetings.cues import Cue, from_cues
+from emoflow.formats.meetings.cue_markup import Cue
+from emoflow.formats.meetings.cues import from_cues
 from emoflow.formats.times import parse_offset_seconds
 
 # Video sites put a line with one space inside a cue. The parser would end the cue there.

@@ -29,7 +29,7 @@ _KNOWN_NAMES = {
     " participant character who speakerid authorid senderid authoremail fromemail fromaddress"
     " senderemail senderaddress userid"
     # A record's creator can be the program that stored the message, so any author comes first.
-    " createdby createdbyname createdbyid"
+    " createdby createdbyname createdbyid creator"
     " requester requestername reporter name",
     "address": "fromaddress fromemail senderaddress senderemail authoremail",
     "html": "htmlbody bodyhtml",

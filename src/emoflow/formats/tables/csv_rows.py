@@ -104,11 +104,20 @@ def _without_swallowed_rows(
         document.warn(f"{extent} are between two stray quotes, and were read as rows; {_FIX}")
         lines.keep_only_first()
         return _split_with_stray_quote(lines.of_row[0], separator)
-    inner_lines = lines.of_row[1:_TRIED_LINES]
-    widths = [line.count(separator) + 1 for line in inner_lines if line.strip()]
-    if len(widths) >= _DOUBTFUL_LINES and set(widths) == {len(cells)}:
+    inner_lines = [line.strip(" \n") for line in lines.of_row[1:_TRIED_LINES] if line.strip()]
+    if _may_be_rows(inner_lines, separator, len(cells)):
         document.warn(f"{extent} were read as one row; if they are several, {_FIX}")
     return cells
+
+
+def _may_be_rows(lines: Sequence[str], separator: str, width: int) -> bool:
+    """In a sentence, a comma has a space after it or ends the line. Between cells it does not."""
+    if width > 1 and len(lines) > 1:
+        counts = (line[:-1].count(separator) - line.count(f"{separator} ") for line in lines)
+        if all(count >= width - 1 for count in counts):
+            return True
+    widths = {line.count(separator) + 1 for line in lines}
+    return len(lines) >= _DOUBTFUL_LINES and widths == {width}
 
 
 def _has_swallowed_rows(lines: _Lines, separator: str, earlier_rows: Sequence[list[str]]) -> bool:

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from emoflow.formats.chats import discord_notices, slack
+from emoflow.formats.chats import discord_notices, messenger, slack
 from emoflow.formats.tables.cells import as_text
 
 _DISCORD_CSV = frozenset({"authorid", "author", "date", "content"})
 _DISCORD_API = frozenset({"channelid", "author", "type", "content"})
+_MESSENGER = frozenset({"sendername", "timestampms", "content"})
 _SLACK = frozenset({"ts", "subtype", "text"})
 _TELEGRAM = frozenset({"type", "fromid", "text"})
 _NOTICE_TYPES = ("system", "systemeventmessage", "systemmessage", "event", "reaction")
@@ -24,6 +25,8 @@ def is_notice(cells: Mapping[str, Any], columns_by_key: Mapping[str, str]) -> bo
         return discord_notices.is_notice_type(cell("type"))
     if keys >= _DISCORD_CSV:
         return discord_notices.is_notice_text(cell("content"))
+    if keys >= _MESSENGER:
+        return messenger.is_notice_text(cell("content"), cell("sendername"))
     if keys >= _SLACK:
         return slack.is_notice_subtype(cell("subtype") or None)
     if keys >= _TELEGRAM:

@@ -8,6 +8,7 @@ from emoflow.core import limits
 from emoflow.core.conversation import Conversation
 from emoflow.core.errors import error_context
 from emoflow.formats import times
+from emoflow.formats.chats.notices import without_notices
 from emoflow.formats.document import Document
 from emoflow.formats.messages import (
     SYSTEM,
@@ -81,10 +82,11 @@ def _message_rows(rows: Iterable[Row], names: Sequence[str], document: Document)
         with document.skip_bad_record(), error_context(place):
             size = sum(len(cell) for cell in cells.values() if isinstance(cell, str))
             limits.check_limit(size, limits.ROW_CHARS, "characters in one row")
+            cells = document.repair(cells)
             if is_notice(cells, columns_by_key):
                 document.leave_out(SYSTEM)
             else:
-                yield place, document.repair(cells)
+                yield place, cells
 
 
 def _groups(
@@ -104,6 +106,7 @@ def _to_messages(
         if not entry.message.text:
             document.leave_out("rows with no text")
     messages = [entry.message for entry in _in_order(entries, time_format.columns)]
+    messages = without_notices(messages, document)
     _unify_speaker_names(messages)
     return messages
 
