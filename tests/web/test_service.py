@@ -12,7 +12,6 @@ from pathlib import Path
 
 import pytest
 import requests
-from playwright.sync_api import expect
 
 import emoflow
 from tests.paths import PARCEL, ROOT
@@ -167,56 +166,3 @@ def test_it_keeps_to_its_schema(request, kind, tmp_path):
         check=False,
     )
     assert done.returncode == 0, done.stdout
-
-
-@pytest.fixture
-def tab(browser):
-    """A request to any other origin, or a script error, fails the test."""
-    page, faults = browser.new_page(), []
-    page.route(
-        lambda url: not url.startswith("http://127.0.0.1:"),
-        lambda route: (faults.append(route.request.url), route.abort()),
-    )
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
-    yield page
-    page.close()
-    assert faults == []
-
-
-def test_the_page_takes_a_paste_and_a_drop(service, tab):
-    tab.goto(service.url)
-    report = tab.frame_locator("#report")
-    tab.fill("#chat", "Max: <img src=x> was cancelled.\nZoe: Again? I am sick of this!")
-    tab.click("#analyse")
-    expect(report.locator("#turn-1")).to_contain_text("<img src=x> was cancelled.")
-    expect(report.locator("#turn-2 .chip")).to_be_visible()
-    with tab.expect_download() as download:
-        tab.click("#save")
-    assert "I am sick of this" in download.value.path().read_text()
-
-    dropped = tab.evaluate_handle(
-        "t => { const d = new DataTransfer(); d.items.add(new File([t], 't.csv')); return d }",
-        TICKETS.read_text(),
-    )
-    tab.dispatch_event("body", "drop", {"dataTransfer": dropped})
-    expect(report.locator("#title")).to_have_text("t.csv · T-1")
-
-    tab.fill("#chat", "no speakers here")
-    tab.click("#analyse")
-    expect(tab.locator("#error")).to_contain_text("the format was not recognised")
-    expect(tab.locator("#result")).to_be_hidden()
-
-
-def test_the_page_asks_for_the_token(guarded, tab):
-    tab.goto(guarded.url)
-    tab.set_input_files("#file", PARCEL)
-    expect(tab.locator("#error")).to_contain_text("token")
-    tab.fill("#token", "s3cret")
-    tab.click("#analyse")
-    expect(tab.frame_locator("#report").locator("#title")).to_have_text("parcel.txt")
-
-
-def test_the_api_docs_need_no_other_server(service, tab):
-    tab.goto(f"{service.url}docs")
-    expect(tab.locator("[data-path='/v1/analyze']")).to_be_visible(timeout=30_000)

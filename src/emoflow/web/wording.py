@@ -8,7 +8,7 @@ _FLAG = r"""(?<![\w'"-])--[a-z][a-z-]*"""
 _COMMAND = r"`(?:emoflow )?(?:analyze|convert)\b[^`]*`"
 _OTHER_WAY = re.compile(rf", or [^,;]*{_COMMAND}[^;]*")
 _ADVICE_ON_CONTROL = re.compile(
-    rf"(?:\b(?:pass one to|pass|give|add|use) )?(?P<flag>{_FLAG})"
+    rf"(?:\b(?:pass one to|give it to|pass|give|add|use) )?(?P<flag>{_FLAG})"
     r"(?: dmy or --date-order mdy)?(?P<choices> one of)?"
 )
 _NEEDS_TERMINAL = re.compile(f"{_FLAG}|{_COMMAND}")

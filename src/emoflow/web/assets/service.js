@@ -1,70 +1,130 @@
 // Sends what was pasted or dropped, and shows the report in a frame that can reach nothing.
 
-let lastFile = null;
-let underWay = null;
+const HTTP_UNAUTHORIZED = 401;
+const PASTED_TEXT = "the pasted text";
 
-function showReport(report, warnings) {
-  fill(byId("warnings"), warnings.map((warning) => html("li", {}, warning)));
-  URL.revokeObjectURL(byId("save").href);
-  byId("save").href = URL.createObjectURL(new Blob([report], { type: "text/html" }));
-  byId("report").srcdoc = report;
-  byId("result").hidden = false;
-  byId("result").scrollIntoView();
+// Null while the input is the pasted text.
+let chosenFile = null;
+let runningRequest = null;
+
+function megabytes(bytes) {
+  return `${(bytes / 2 ** 20).toLocaleString("en", { maximumSignificantDigits: 3 })} MB`;
 }
 
-async function ask(content, name, signal) {
-  const most = Number(byId("form").dataset.mostBytes);
-  // A browser reports a refusal in mid-upload as a broken connection.
-  if (content.size > most) throw new Error(`It is over the limit of ${counted(most, "byte")}. Split it, or use the command line.`);
-  const query = new URLSearchParams({ format: "html", name: shortened(name, 200) });
-  for (const key of ["date_order", "text_column"]) if (byId(key).value) query.set(key, byId(key).value);
+// What to send, and what the user should know about it.
+async function readInput() {
+  const whole = chosenFile ?? new Blob([byId("chat").value]);
+  const unreadable = () => {
+    throw new Error("The file cannot be read. If it has changed, choose it again. If it is a folder, zip it first.");
+  };
+  const { content, mediaCount } =
+    whole.size > SETUP.maxBytes ? await withoutMedia(whole, SETUP.mediaEndings).catch(unreadable) : { content: whole };
+  // The size is checked here because a browser shows a refusal during an upload as a broken connection.
+  if (content.size > SETUP.maxBytes) {
+    const size = `${mediaCount ? "Without its photos and other media, it" : "It"} has ${megabytes(content.size)}`;
+    throw new Error(`${size}, which is over this service’s limit of ${megabytes(SETUP.maxBytes)}. Split it into smaller parts.`);
+  }
+  const notes = mediaCount ? [`Photos and other media are not analysed, and were not sent: ${counted(mediaCount, "file")}.`] : [];
+  return { body: await content.arrayBuffer().catch(unreadable), notes };
+}
+
+function tokenError(token) {
+  byId("token").setAttribute("aria-invalid", true);
+  byId("token").focus();
+  if (!token) return new Error("This service needs a token. Type it into “Token”, and analyse again.");
+  return new Error("The token is wrong. Check it with the person who runs this service, and analyse again.");
+}
+
+// The answer has `columns`, and either `error` or both `report` and `warnings`.
+async function requestReport(body, signal) {
+  const query = new URLSearchParams({ name: shortened(chosenFile?.name ?? "pasted text", 200), ...chosenSettings() });
   const token = byId("token").value.trim();
+  // A token is always ASCII, and a browser refuses to put most other characters into a header.
+  if (/[^ -~]/.test(token)) throw tokenError(token);
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
-  const response = await fetch(`v1/analyze?${query}`, { method: "POST", body: content, headers, signal }).catch(() => {
+  const response = await fetch(`report?${query}`, { method: "POST", body, headers, signal }).catch(() => {
     throw new Error("The service could not be reached. Check that it is still running.");
   });
-  if (response.status === 401) throw new Error("Enter this service’s token.");
-  if (!response.ok) throw new Error((await response.json()).detail);
-  showReport(await response.text(), JSON.parse(response.headers.get("Emoflow-Warnings")));
+  if (response.status === HTTP_UNAUTHORIZED) throw tokenError(token);
+  const answer = await response.json().catch(() => {
+    throw new Error(`The service, or a proxy before it, gave an answer that cannot be read (status ${response.status}).`);
+  });
+  if (typeof answer.detail === "string") throw new Error(answer.detail);
+  return answer.detail ?? answer;
+}
+
+function showReport(report) {
+  URL.revokeObjectURL(byId("save").href);
+  byId("save").href = URL.createObjectURL(new Blob([report], { type: "text/html" }));
+  byId("result").hidden = false;
+  // Each report gets a new frame: Chromium leaves a frame blank if it loads again after it was hidden.
+  fill(byId("report-holder"), [html("iframe", { id: "report", title: "The report", sandbox: "allow-scripts", srcdoc: report })]);
+}
+
+function clearOutcome() {
+  runningRequest?.abort();
+  byId("result").hidden = true;
+  byId("token").removeAttribute("aria-invalid");
+  for (const id of ["report-holder", "warnings", "error", "status"]) fill(byId(id), []);
 }
 
 async function analyse() {
-  underWay?.abort();
-  const { signal } = (underWay = new AbortController());
-  const name = lastFile?.name ?? "pasted text";
-  byId("result").hidden = true;
-  byId("error").textContent = "";
-  byId("status").textContent = `Analysing ${name}…`;
+  clearOutcome();
+  const { signal } = (runningRequest = new AbortController());
+  const inputName = chosenFile?.name ?? PASTED_TEXT;
+  byId("status").textContent = `Analysing ${inputName}…`;
   try {
-    await ask(lastFile ?? new Blob([byId("chat").value]), name, signal);
+    const { body, notes } = await readInput();
+    const { report, error = "", warnings = [], columns } = await requestReport(body, signal);
+    if (signal.aborted) return;
+    byId("error").textContent = error;
+    fill(byId("warnings"), [...notes, ...warnings].map((warning) => html("li", {}, warning)));
+    drawSettings(inputName, columns, [error, ...warnings]);
+    if (report) showReport(report);
   } catch (error) {
-    if (!signal.aborted) byId("error").textContent = error.message;
+    if (signal.aborted) return;
+    byId("error").textContent = error.message;
   }
-  if (!signal.aborted) byId("status").textContent = "";
+  byId("status").textContent = "";
+  byId("outcome").scrollIntoView({ block: byId("result").hidden ? "nearest" : "start" });
 }
 
-function take(files) {
+function setInput(file) {
+  chosenFile = file;
+  byId("analyse").textContent = file ? `Analyse ${shortened(file.name, 30)}` : "Analyse";
+  resetSettings();
+}
+
+function onFiles(files) {
   if (files.length > 1) byId("error").textContent = "Give one file at a time, or a zip of them.";
   if (files.length !== 1) return;
-  [lastFile] = files;
+  setInput(files[0]);
   byId("file").files = files;
   analyse();
+}
+
+function onTyping() {
+  // An answer that is still on its way would bring back the settings of the earlier input.
+  runningRequest?.abort();
+  byId("status").textContent = "";
+  byId("file").value = "";
+  setInput(null);
 }
 
 byId("form").addEventListener("submit", (event) => {
   event.preventDefault();
   analyse();
 });
-byId("chat").addEventListener("input", () => {
-  lastFile = null;
-  byId("file").value = "";
-});
-byId("file").addEventListener("change", ({ target }) => take(target.files));
+byId("chat").addEventListener("input", onTyping);
+byId("setting-fields").addEventListener("change", analyse);
+// Without this, choosing the same file again after correcting it would do nothing.
+byId("file").addEventListener("click", ({ target }) => (target.value = ""));
+byId("file").addEventListener("change", ({ target }) => onFiles(target.files));
 for (const type of ["dragover", "dragleave", "drop"]) {
   addEventListener(type, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("dropping", type === "dragover");
-    if (type === "drop") take(event.dataTransfer.files);
+    if (type === "drop") onFiles(event.dataTransfer.files);
   });
 }

@@ -21,6 +21,7 @@ from starlette.requests import ClientDisconnect
 from emoflow import __version__
 from emoflow.core.analyzer import Analyzer
 from emoflow.core.errors import InputError, ModelError, short_repr
+from emoflow.core.failure import Result
 from emoflow.core.record import to_record
 from emoflow.formats.options import ReadOptions
 from emoflow.pipeline import summarizing
@@ -28,15 +29,13 @@ from emoflow.pipeline.errors import TooLargeError
 from emoflow.pipeline.inputs import Upload, read_source
 from emoflow.pipeline.options import SUMMARY_OPTIONS, parse_reading_options
 from emoflow.pipeline.writers import FORMATS_WITH_ROWS, WRITERS, to_bytes, written_bytes
-from emoflow.report import page
 from emoflow.warnings_capture import capture_warnings
-from emoflow.web.service import access, body, schema
+from emoflow.web.service import access, body, front_page, schema
 from emoflow.web.service.metrics import Metrics
 from emoflow.web.service.request_queue import RequestQueue
 
 log = logging.getLogger(__name__)
 
-_ASSETS = Path(__file__).parents[1] / "assets"
 _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _CLIENT_LEFT = 499
 _OTHER_MEDIA_TYPES: dict[str, Any] = {writer.media_type: {} for writer in WRITERS.values()}
@@ -80,16 +79,23 @@ class Service:
         # Warnings name the caller's files, columns and ids, so they go to the caller.
         with capture_warnings() as warnings:
             warnings += (_unknown_parameter(key, query) for key in unknown)
-            conversations = list(read_source(upload, parse_reading_options(query)))
-            results = list(self.model.analyze(conversations))
+            results = self._run_model(upload, query)
             format, rows = query["format"], query["rows"]
             if rows and format not in FORMATS_WITH_ROWS:
                 warnings.append("`rows` was ignored; it needs format=csv or format=xlsx")
             content = None if format == "json" else to_bytes(results, format, rows)
-        self.metrics.count(results)
         if content is None:
             return _json({"records": list(map(to_record, results)), "warnings": warnings})
         return _file(content, WRITERS[format].media_type, warnings)
+
+    def report(self, upload: Upload, query: Mapping[str, Any], _unknown: list[str]) -> Response:
+        return _json(front_page.build_answer(upload, query, self._run_model))
+
+    def _run_model(self, upload: Upload, query: Mapping[str, Any]) -> list[Result]:
+        conversations = list(read_source(upload, parse_reading_options(query)))
+        results = list(self.model.analyze(conversations))
+        self.metrics.count(results)
+        return results
 
 
 def _summarize(upload: Upload, query: Mapping[str, Any], unknown: list[str]) -> Response:
@@ -118,8 +124,6 @@ def _unknown_parameter(key: str, known: Iterable[str]) -> str:
 
 def create(model: Analyzer, token: str | None, max_bytes: int, queue: RequestQueue) -> FastAPI:
     service = Service(model, max_bytes, queue, Metrics(queue))
-    front = _front_page(has_token=bool(token), max_bytes=max_bytes)
-
     guard = access.guard(token)
 
     # The interactive docs' scripts are served from here too, and ask no validator.
@@ -174,10 +178,7 @@ def create(model: Analyzer, token: str | None, max_bytes: int, queue: RequestQue
         text = generate_latest(service.metrics.registry)
         return Response(text, media_type="text/plain; version=0.0.4")
 
-    @app.get("/", include_in_schema=False)
-    async def index() -> Response:
-        policy = {"Content-Security-Policy": "frame-ancestors 'none'"}
-        return HTMLResponse(front, 200, _PRIVATE | policy)
+    _add_front_page(app, service, token)
 
     @app.exception_handler(HTTPException)
     @app.exception_handler(RequestValidationError)
@@ -188,6 +189,28 @@ def create(model: Analyzer, token: str | None, max_bytes: int, queue: RequestQue
         return _json({"detail": refusal.detail}, refusal.status_code, dict(refusal.headers or {}))
 
     return app
+
+
+def _add_front_page(app: FastAPI, service: Service, token: str | None) -> None:
+    front = front_page.front_html(has_token=bool(token), max_bytes=service.max_bytes)
+
+    @app.get("/", include_in_schema=False)
+    async def index() -> Response:
+        policy = {"Content-Security-Policy": "frame-ancestors 'none'"}
+        return HTMLResponse(front, 200, _PRIVATE | policy)
+
+    @app.post("/report", dependencies=[Depends(access.guard(token))], include_in_schema=False)
+    async def report(
+        request: Request,
+        query: Annotated[schema.Query, fastapi.Query()],  # type: ignore[valid-type]
+    ) -> Response:
+        """For the page only. Its messages name the page's controls in place of flags."""
+        try:
+            return await service.answer(request, dict(query), service.report)
+        except HTTPException as refusal:
+            if isinstance(refusal.detail, str):
+                refusal.detail = front_page.reword(refusal.detail)
+            raise
 
 
 def _as_json(described: dict[str, object]) -> dict[str, object]:
@@ -223,14 +246,3 @@ def _refusal(error: Exception) -> HTTPException:
 def _json(content: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
     # In ASCII, which can also spell half of an emoji.
     return Response(json.dumps(content), status, _PRIVATE | (headers or {}), "application/json")
-
-
-def _front_page(*, has_token: bool, max_bytes: int) -> str:
-    return page.assemble(
-        _ASSETS / "service.html",
-        [page.ASSETS / "report.css", _ASSETS / "service.css"],
-        [page.ASSETS / "dom.js", _ASSETS / "service.js"],
-        token_state="" if has_token else "hidden",
-        most_bytes=str(max_bytes),
-        **page.hashes(),
-    )
