@@ -1,7 +1,5 @@
 """Folders and archives, and damage to any format."""
 
-import io
-import zipfile
 from contextlib import suppress
 
 import pytest
@@ -13,15 +11,8 @@ from emoflow.core import limits
 from emoflow.formats import reading, registry
 from emoflow.formats.document import Document
 from emoflow.formats.options import ReadOptions
+from tests.formats.vendors import zipped
 from tests.paths import ROOT
-
-
-def zipped(**members):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return content.getvalue()
 
 
 def test_other_files_in_a_folder_are_named_and_passed_over(saved, tmp_path, caplog):

@@ -11,9 +11,11 @@ from hypothesis import strategies as st
 
 import emoflow
 from emoflow.core import limits
-from emoflow.formats import files, reading
+from emoflow.formats import files, long_lists, pages, reading
 from emoflow.formats.document import Document
 from emoflow.formats.options import ReadOptions
+from tests.formats import vendors
+from tests.formats.vendors import zipped
 
 HEADER = ["ticket id", "author", "created", "text"]
 
@@ -97,3 +99,33 @@ def test_a_date_that_is_none_does_not_settle_the_order(saved):
     ]
     with pytest.raises(emoflow.InputError, match="pass --date-order dmy"):
         list(reading.read(saved(written("csv", rows)), ReadOptions(on_fault=print)))
+
+
+def chats(count):
+    return [vendors.chatgpt(f"c{number}", title="Café ]") for number in range(count)]
+
+
+@pytest.fixture
+def small_limits(monkeypatch):
+    monkeypatch.setattr(files, "HEAD_BYTES", 3000)
+    monkeypatch.setattr(limits, "FILE_BYTES", 10_000)
+    monkeypatch.setattr(pages, "_MAX_PAGE_BYTES", 1000)
+    monkeypatch.setattr(long_lists, "_CHUNK_BYTES", 7)
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize("is_zipped", [False, True])
+@pytest.mark.usefixtures("small_limits")
+def test_a_json_list_over_the_limit_is_read_item_by_item(parsed, indent, is_zipped):
+    text = json.dumps(chats(20), indent=indent, ensure_ascii=False)
+    found = parsed(zipped(**{"conversations.json": text}) if is_zipped else text)
+    (alone,) = parsed(chats(1))
+    assert [chat.id for chat in found] == [f"c{number}" for number in range(20)]
+    assert all((chat.utterances, chat.meta) == (alone.utterances, alone.meta) for chat in found)
+
+
+@pytest.mark.parametrize(("end", "item"), [(-1, 21), (-50, 20)])
+@pytest.mark.usefixtures("small_limits")
+def test_a_long_list_that_is_cut_off_is_refused(parsed, end, item):
+    with pytest.raises(emoflow.InputError, match=f"item {item} is cut off"):
+        parsed(json.dumps(chats(20))[:end])

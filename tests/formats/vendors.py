@@ -1,8 +1,18 @@
 """Small exports in each vendor's shape. Several tests share them."""
 
+import io
 import json
+import zipfile
 
 START = 1_770_000_000
+
+
+def zipped(**members):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return content.getvalue()
 
 
 def stamp(minute):

@@ -8,6 +8,9 @@ ARCHIVE_FILES = 200_000
 TEXT_LINES = 5_000_000
 JSON_DEPTH = 200
 ROW_CHARS = 20_000_000
+ROW_LINES = 500_000
+# A file can give a name once, and have it copied to each of its messages.
+NAME_CHARS = 1_000
 SHEET_CELLS = 50_000_000
 # Real text packs to a fifth or a tenth. Only a file that repeats itself packs much better.
 UNPACKING_RATIO = 100

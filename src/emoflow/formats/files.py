@@ -10,11 +10,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from emoflow.core import limits
 from emoflow.core.errors import InputError, error_context
-from emoflow.formats import archives
+from emoflow.formats import archives, long_lists
 from emoflow.formats.document import Document
 from emoflow.formats.options import ReadOptions
 
@@ -159,6 +159,9 @@ def open_stream(name: str, file: BinaryIO, options: ReadOptions, size: int = 0) 
             archive = zipfile.ZipFile(io.BytesIO(data))
         if not _is_office_file(archive):
             return _open_archive(name, archive, options)
+    elif size > limits.FILE_BYTES and long_lists.starts_list(data):
+        with file:
+            return _open_long_list(name, data, file, options, size)
     elif len(data) == HEAD_BYTES:
         data += file.readline(HEAD_BYTES)
         if data.endswith(b"\n"):
@@ -167,6 +170,15 @@ def open_stream(name: str, file: BinaryIO, options: ReadOptions, size: int = 0) 
         data = _read_rest(data, file)
     limits.check_limit(len(data), limits.FILE_BYTES, "bytes")
     return Document(name, data, options)
+
+
+def _open_long_list(
+    name: str, head: bytes, rest: IO[bytes], options: ReadOptions, size: int
+) -> LargeFile:
+    lines = long_lists.as_json_lines(head, rest)
+    document = Document(name, lines.read(HEAD_BYTES) + lines.readline(), options)
+    document.findings.append("a long list, whose items are counted as lines")
+    return LargeFile(document, lines, size)
 
 
 def _read_rest(head: bytes, rest: BinaryIO) -> bytes:
@@ -187,6 +199,14 @@ def _open_archive(name: str, archive: zipfile.ZipFile, options: ReadOptions) -> 
         )
     archives.check_size((e for n, e in entries.items() if not is_media(n)), limits.ARCHIVE_BYTES)
 
+    def open_member_lazily(member: str) -> Opened:
+        path, size = f"{name}/{member}", entries[member].file_size
+        if size > limits.FILE_BYTES:
+            with error_context(path), archives.opening("archive"), archive.open(member) as file:
+                if long_lists.starts_list(head := file.read(HEAD_BYTES)):
+                    return _open_long_list(path, head, file, options, size)
+        return open_member(member)
+
     def open_member(member: str) -> Document:
         with error_context(f"{name}/{member}"), archives.opening("archive"):
             limits.check_limit(entries[member].file_size, limits.FILE_BYTES, "bytes")
@@ -200,7 +220,7 @@ def _open_archive(name: str, archive: zipfile.ZipFile, options: ReadOptions) -> 
 
         return Document(f"{name}/{member}", data, options, neighbour)
 
-    return Folder(name, _without_hidden_files(iter(entries)), open_member, options)
+    return Folder(name, _without_hidden_files(iter(entries)), open_member_lazily, options)
 
 
 def _without_hidden_files(members: Iterator[str]) -> list[str]:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
+from emoflow.core import limits
 from emoflow.core.conversation import Conversation, Utterance, content_id
-from emoflow.core.errors import error_context
+from emoflow.core.errors import InputError, error_context, short_repr
 from emoflow.core.spans import Span
 from emoflow.formats.times import with_time_zone
 
@@ -57,6 +58,14 @@ def speaker_name(written: str | None) -> str | None:
     )
 
 
+def check_name(name: str | None, kind: str) -> None:
+    if name and len(name) > limits.NAME_CHARS:
+        raise InputError(
+            f"the {kind} {short_repr(name)} is over the limit of {limits.NAME_CHARS:,} characters;"
+            " shorten it"
+        )
+
+
 def in_time_order(messages: list[Message]) -> list[Message]:
     """Sort by time, if every message has one. Messages with the same time keep their order."""
     times = [with_time_zone(message.sent) for message in messages if message.sent]
@@ -75,6 +84,7 @@ def to_conversation(
     utterances = []
     for number, message in enumerate(messages, 1):
         with error_context(message.place or f"message {number}"):
+            check_name(message.speaker, "speaker's name")
             utterances.append(
                 Utterance(
                     id=number,
@@ -105,6 +115,8 @@ def split_at_silences(
     A part's id is the time of its first message, so the id stays the same in a later, longer
     export.
     """
+    for name in (chat, *(meta or {}).values()):
+        check_name(str(name), "chat's name")
     for part in parts_between_silences(messages, gap):
         start_time = next((message.sent.isoformat() for message in part if message.sent), None)
         yield from to_conversation(part, "/".join(filter(None, (chat, start_time))), meta)

@@ -2,7 +2,8 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -28,6 +29,14 @@ _CONTINUATION_BYTES = b" \t\r\n}]"
 def read(path: str | Path, options: ReadOptions) -> Iterator[Conversation]:
     """The conversations in a file, a folder, an archive or standard input."""
     yield from read_opened(files.open_lazily(path, options))
+
+
+def read_mail_files(paths: Sequence[str], options: ReadOptions) -> Iterator[Conversation]:
+    """Thread the mails of several files together. Their source is the folder that has them all."""
+    above = (f for f in Path(paths[0]).parents if all(Path(p).is_relative_to(f) for p in paths))
+    name = next(above, Path()).as_posix()
+    folder = files.Folder(name, list(paths), partial(files.open_lazily, options=options), options)
+    return read_folder(folder, read_opened)
 
 
 def read_opened(opened: files.Opened) -> Iterator[Conversation]:

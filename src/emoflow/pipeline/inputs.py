@@ -15,6 +15,7 @@ from emoflow.core.errors import InputError, error_context, short_repr
 from emoflow.datasets import splits
 from emoflow.formats import archives, files, reading
 from emoflow.formats.document import Document
+from emoflow.formats.mail import mailboxes
 from emoflow.formats.options import ReadOptions
 from emoflow.formats.tables import json_rows
 from emoflow.media.options import TranscriptionOptions
@@ -90,7 +91,9 @@ class Inputs:
                 raise UsageError(f"--{key} is for a recording, and no input is one; leave it out")
 
         self._opened: list[tuple[str, Iterable[Conversation]]] = []
-        for name in names:
+        self._mail_files = _mail_files(names, options)
+        later_mail_files = set(self._mail_files[1:]) - set(self._mail_files[:1])
+        for name in (name for name in names if name not in later_mail_files):
             conversations: Iterable[Conversation]
             if paths_by_name[name]:
                 conversations = read_source(name, options, transcription, cache)
@@ -130,4 +133,13 @@ class Inputs:
 
     def _read_lazily(self, name: str) -> Iterator[Conversation]:
         with self._options.continue_on_error():
-            yield from read_source(name, self._options)
+            if name in self._mail_files[:1]:
+                yield from reading.read_mail_files(self._mail_files, self._options)
+            else:
+                yield from read_source(name, self._options)
+
+
+def _mail_files(names: Sequence[str], options: ReadOptions) -> list[str]:
+    """The files of mail among the inputs, if there are several: a thread can span them."""
+    mails = [n for n in names if n.lower().endswith(mailboxes.ENDINGS) and Path(n).is_file()]
+    return mails if len(mails) > 1 and options.format in (None, "email") else []

@@ -1,3 +1,4 @@
+import json
 import zipfile
 from email.message import EmailMessage
 
@@ -207,3 +208,11 @@ def test_any_links_in_any_order_give_each_mail_once_and_with_its_parent(parents,
     assert sorted(n for thread in threads for n in thread) == list(range(len(parents)))
     for thread in threads:
         assert all(parents[n] in thread for n in thread if parents[n] < len(parents))
+
+
+def test_files_that_are_named_one_by_one_are_threaded(cli, saved, tmp_path):
+    reply = saved(mail("b", "Ben <b@x.org>", minute=1, In_Reply_To="<a@example.com>"), "sent/b.eml")
+    result = cli("convert", reply, saved("Cy: Hi", "c.txt"), saved(mail("a"), "in/a.eml"))
+    thread, other = map(json.loads, result.out.splitlines())
+    assert [turn["speaker"] for turn in thread["utterances"]] == ["Ana", "Ben"]
+    assert (thread["source"], other["source"]) == (tmp_path.as_posix(), f"{tmp_path}/c.txt")

@@ -15,6 +15,8 @@ from emoflow.formats.files import LargeFile
 from emoflow.formats.mail.parsing import parse_mail
 from emoflow.formats.mail.threads import Threads
 
+ENDINGS = (".eml", ".emlx", ".mbox")
+
 _HEAD_BYTES = 2**17
 _HEADER = re.compile(rb"([!-9;-~]{1,100}):|[ \t]")
 # Headers that only mail programs write, and those that a person could also type above a transcript.

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from emoflow.core import limits
 from emoflow.core.errors import InputError, short_list, short_repr
 from emoflow.formats.document import NoConversationError
 from emoflow.formats.options import ReadOptions
@@ -111,7 +112,9 @@ def unique_names(cells: Iterable[tuple[int, object]]) -> list[str]:
     uses: Counter[str] = Counter()
     names = []
     for position, cell in cells:
-        name = ("" if cell is None else str(cell).strip()) or f"column {position}"
+        name = (
+            "" if cell is None else str(cell).strip()[: limits.NAME_CHARS]
+        ) or f"column {position}"
         uses[name] += 1
         names.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
     return names

@@ -36,10 +36,10 @@ class _Lines:
         line = self._again.popleft() if self._again else next(self._new)
         self.of_row.append(line)
         self._characters += len(line)
-        if self._characters > limits.ROW_CHARS:
+        if self._characters > limits.ROW_CHARS or len(self.of_row) > limits.ROW_LINES:
             raise InputError(
                 f"line {self.first_number}: the row is over the limit of {limits.ROW_CHARS:,}"
-                " characters; shorten it, or close its quote"
+                f" characters or {limits.ROW_LINES:,} lines; shorten it, or close its quote"
             )
         return line
 

@@ -6,6 +6,7 @@ from itertools import islice
 
 from emoflow.core.errors import InputError, short_list, short_repr
 from emoflow.formats.document import Document
+from emoflow.formats.messages import check_name
 from emoflow.formats.tables.columns import WHOLE_TEXT_COLUMNS, Columns, column_key
 from emoflow.formats.tables.entries import Entry, Row, to_entry
 from emoflow.formats.tables.id_columns import find_id_columns
@@ -43,26 +44,9 @@ def _assign_groups(
     """Each row as (its group's key, its conversation's id, the row)."""
     entries = _valid_entries(rows, columns, document)
     if columns.conversation:
-        id, without_id = "", 0
-        for entry, row in entries:
-            # Merged cells leave the id on a conversation's first row only.
-            if entry.message.text and not entry.cell(columns.conversation):
-                without_id += 1
-            id = entry.cell(columns.conversation) or id
-            yield id, id, row
-        if without_id:
-            column = short_repr(columns.conversation)
-            document.warn(f"rows with no {column}, put with the row above: {without_id}")
+        yield from _by_conversation_column(entries, columns, document)
     elif columns.reply and columns.id:
-        links, stored_rows = [], DiskList[Row]()
-        for entry, row in entries:
-            links.append((row[0], entry.cell(columns.id), entry.cell(columns.reply)))
-            stored_rows.append(row)
-        positions = _thread_positions(links)
-        depths = [depth for _, depth in positions]
-        for index in sorted(range(len(positions)), key=depths.__getitem__):
-            id, _ = positions[index]
-            yield id, id, stored_rows[index]
+        yield from _by_replies(entries, columns)
     elif column_key(columns.text) in WHOLE_TEXT_COLUMNS.split() or not (
         columns.speaker or columns.role or columns.start or columns.turn
     ):
@@ -72,6 +56,39 @@ def _assign_groups(
     else:
         document.findings.append("all rows one chat (see --conversation-column)")
         yield from (("", None, row) for _, row in entries)
+
+
+def _by_conversation_column(
+    entries: Iterable[tuple[Entry, Row]], columns: Columns, document: Document
+) -> Iterator[tuple[str, str, Row]]:
+    id, without_id = "", 0
+    for entry, row in entries:
+        # Merged cells leave the id on a conversation's first row only.
+        if entry.message.text and not entry.cell(columns.conversation):
+            without_id += 1
+        if own_id := entry.cell(columns.conversation):
+            id = own_id
+        else:
+            check_name(id, "id")
+        yield id, id, row
+    if without_id:
+        column = short_repr(columns.conversation)
+        document.warn(f"rows with no {column}, put with the row above: {without_id}")
+
+
+def _by_replies(
+    entries: Iterable[tuple[Entry, Row]], columns: Columns
+) -> Iterator[tuple[str, str, Row]]:
+    links, stored_rows = [], DiskList[Row]()
+    for entry, row in entries:
+        links.append((row[0], entry.cell(columns.id), entry.cell(columns.reply)))
+        stored_rows.append(row)
+    positions = _thread_positions(links)
+    depths = [depth for _, depth in positions]
+    for index in sorted(range(len(positions)), key=depths.__getitem__):
+        id, _ = positions[index]
+        check_name(id, "id")
+        yield id, id, stored_rows[index]
 
 
 def _valid_entries(

@@ -19,6 +19,9 @@ from arro3.io import read_ipc_stream, read_parquet
 _BATCH_ROWS = 64
 # What a value adds to the size, even if it is null. Arrow needs no space for a null.
 _VALUE_BYTES = 8
+_MIN_ROW_BYTES = 128
+# Each row gets a copy of its fields' names. Only unusually long ones are counted.
+_FREE_NAME_CHARS = 64
 _BASE_MEMORY_BYTES = 512 * 2**20
 _MEMORY_PER_BYTE = 16
 # An entry of the footer's metadata: its key, the length of its value, and the value in base64.
@@ -29,16 +32,17 @@ def decode(data: bytes, max_bytes: int) -> tuple[int, list[dict[str, Any]]]:
     """The unpacked size and the rows. Decoding stops, with no rows, once the size is too large."""
     batches = read_parquet(data, batch_size=_BATCH_ROWS)
     schema = _saved_schema(data) or batches.schema
-    rows, size = [], 0
+    names, rows, size = schema.names, [], 0
     for batch in batches:
         arrays = list(map(_restored, batch.columns, schema.types))
         if (arrow_size := sum(array.nbytes for array in arrays)) > max_bytes:
             return arrow_size, []
         columns = [_values(array) for array in arrays]
-        size += _size(columns, max_bytes - size)
+        new_rows = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+        size += max(_size(new_rows, max_bytes - size), _MIN_ROW_BYTES * len(new_rows))
         if size > max_bytes:
             return size, []
-        rows += [dict(zip(schema.names, row, strict=True)) for row in zip(*columns, strict=True)]
+        rows += new_rows
     return size, rows
 
 
@@ -51,8 +55,11 @@ def _size(values: list[Any], enough: int) -> int:
         for item in items if size <= enough else ():
             if isinstance(item, str | bytes):
                 size += len(item)
-            elif isinstance(item, list | tuple | dict):
-                lists.append(list(item.values() if isinstance(item, dict) else item))
+            elif isinstance(item, dict):
+                size += sum(len(name) for name in item if len(name) > _FREE_NAME_CHARS)
+                lists.append(list(item.values()))
+            elif isinstance(item, list | tuple):
+                lists.append(list(item))
     return size
 
 

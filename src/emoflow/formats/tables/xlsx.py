@@ -59,7 +59,7 @@ def _sheets(document: Document) -> dict[str, _Sheet]:
                 limits.check_limit(size, limits.FILE_BYTES, "bytes when unpacked")
                 limits.check_unpacking(size, len(document.data))
                 rows_by_title[sheet.title].append((number, cells))
-    return {title: _without_empty_columns(rows) for title, rows in rows_by_title.items()}
+    return {title: _without_empty_columns(rows, document) for title, rows in rows_by_title.items()}
 
 
 def _sparse_rows(book: Any, sheet: Any) -> Iterator[_SparseRow]:
@@ -85,7 +85,8 @@ def _sparse_rows(book: Any, sheet: Any) -> Iterator[_SparseRow]:
                 yield number, values
 
 
-def _without_empty_columns(rows: Sequence[_SparseRow]) -> _Sheet:
+def _without_empty_columns(rows: Sequence[_SparseRow], document: Document) -> _Sheet:
     columns = sorted({column for _, cells in rows for column in cells})
     limits.check_limit(len(rows) * len(columns), limits.SHEET_CELLS, "cells in a sheet")
+    limits.check_unpacking(len(rows) * len(columns), len(document.data))
     return _Sheet([(number, list(map(cells.get, columns))) for number, cells in rows], columns)
