@@ -122,7 +122,8 @@ def test_another_address_needs_a_token(cli, monkeypatch):
 
 def test_the_token_the_queue_and_the_end(guarded):
     for wrong in ({}, {"Authorization": "Bearer s3creé"}):
-        assert guarded.post(json=RECORD, headers=wrong).status_code == 401
+        answer = guarded.post(json=RECORD, headers=wrong)
+        assert (answer.status_code, "missing or wrong" in answer.text) == (401, True)
     assert requests.get(f"{guarded.url}metrics", timeout=30).status_code == 401
     assert requests.post(f"{guarded.url}v1/summarize", timeout=30).status_code == 401
 

@@ -1,4 +1,4 @@
-"""The review page's server. It is for one person, on loopback, and logs nothing."""
+"""The review page's server. It serves one person on this machine, and logs nothing."""
 
 import json
 import re

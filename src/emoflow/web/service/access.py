@@ -1,4 +1,4 @@
-"""Who may ask."""
+"""Access control: a bearer token, or else only requests from this machine."""
 
 import ipaddress
 import secrets
@@ -19,20 +19,20 @@ def is_loopback(host: str | None) -> bool:
 
 
 def guard(token: str | None) -> Callable[..., Awaitable[None]]:
-    """A route's dependency. Only with a token does the schema ask for one."""
+    """The check for a route. The OpenAPI schema asks for a token only if one is set."""
     if not token:
         return _from_this_machine
 
     async def with_token(given: _Bearer) -> None:
         if not (given and secrets.compare_digest(given.credentials.encode(), token.encode())):
-            message = "send the service's token as `Authorization: Bearer TOKEN`"
+            message = "the token is missing or wrong; send it as `Authorization: Bearer TOKEN`"
             raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
 
     return with_token
 
 
 async def _from_this_machine(request: Request) -> None:
-    # Any page in the user's browser can reach loopback, also under a name of its own.
+    # Any site in the user's browser can reach loopback, even through its own host name.
     host = request.headers.get("host", "localhost")
     name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
     if not is_loopback(name.lower()) or request.headers.get("origin") not in (
@@ -40,5 +40,5 @@ async def _from_this_machine(request: Request) -> None:
         f"http://{host}",
     ):
         raise HTTPException(
-            403, "only this machine's own programs may ask; for a proxy, set EMOFLOW_TOKEN"
+            403, "only programs on this machine may call; behind a proxy, set EMOFLOW_TOKEN"
         )

@@ -126,7 +126,7 @@ def create(model: Analyzer, token: str | None, max_bytes: int, queue: RequestQue
     service = Service(model, max_bytes, queue, Metrics(queue))
     guard = access.guard(token)
 
-    # The interactive docs' scripts are served from here too, and ask no validator.
+    # The API's docs load their scripts from this service, and do not call an online validator.
     app: FastAPI = FastAPIOffline(
         title="emoflow",
         version=__version__,
@@ -143,7 +143,7 @@ def create(model: Analyzer, token: str | None, max_bytes: int, queue: RequestQue
     )
     async def analyze(
         request: Request,
-        query: Annotated[schema.Query, fastapi.Query()],  # type: ignore[valid-type]
+        query: Annotated[schema.Query, fastapi.Query()],
     ) -> Response:
         """Who felt what, and why: a record for each conversation in the body."""
         return await service.answer(request, dict(query), service.analyze)
@@ -157,21 +157,21 @@ def create(model: Analyzer, token: str | None, max_bytes: int, queue: RequestQue
     )
     async def summarize(
         request: Request,
-        query: Annotated[schema.SummaryQuery, fastapi.Query()],  # type: ignore[valid-type]
+        query: Annotated[schema.SummaryQuery, fastapi.Query()],
     ) -> Response:
         """What keeps going wrong: the themes of the analysed conversations in the body."""
         return await service.answer(request, dict(query), _summarize)
 
     @app.get("/healthz")
     async def health() -> schema.Health:
-        """Answers once the model is loaded, however full the queue."""
+        """Answers when the model is loaded, even if the queue is full."""
         return schema.Health(status="ok", model=model.name)
 
     @app.get(
         "/metrics",
         dependencies=[Depends(guard)],
         response_class=PlainTextResponse,
-        responses={code: _as_json(own) for code, own in schema.refusals(401, 403).items()},
+        responses={code: _as_json(each) for code, each in schema.refusals(401, 403).items()},
     )
     async def metrics() -> Response:
         """In Prometheus's text format."""
@@ -182,7 +182,7 @@ def create(model: Analyzer, token: str | None, max_bytes: int, queue: RequestQue
 
     @app.exception_handler(HTTPException)
     @app.exception_handler(RequestValidationError)
-    async def refused(request: Request, error: Exception) -> Response:
+    async def send_refusal(request: Request, error: Exception) -> Response:
         refusal = error if isinstance(error, HTTPException) else _refusal(error)
         if request.method == "POST":
             service.metrics.requests.labels(refusal.status_code).inc()
@@ -202,7 +202,7 @@ def _add_front_page(app: FastAPI, service: Service, token: str | None) -> None:
     @app.post("/report", dependencies=[Depends(access.guard(token))], include_in_schema=False)
     async def report(
         request: Request,
-        query: Annotated[schema.Query, fastapi.Query()],  # type: ignore[valid-type]
+        query: Annotated[schema.Query, fastapi.Query()],
     ) -> Response:
         """For the page only. Its messages name the page's controls in place of flags."""
         try:
@@ -214,7 +214,7 @@ def _add_front_page(app: FastAPI, service: Service, token: str | None) -> None:
 
 
 def _as_json(described: dict[str, object]) -> dict[str, object]:
-    """FastAPI would give a refusal the type of the route's answer."""
+    """Without this, FastAPI documents a refusal with the media type of the route's answer."""
     shape = {"$ref": "#/components/schemas/Refusal"}
     return {
         "description": described["description"],
@@ -244,5 +244,5 @@ def _refusal(error: Exception) -> HTTPException:
 
 
 def _json(content: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
-    # In ASCII, which can also spell half of an emoji.
+    # JSON in ASCII can also hold half of an emoji, which UTF-8 cannot.
     return Response(json.dumps(content), status, _PRIVATE | (headers or {}), "application/json")

@@ -19,7 +19,7 @@ def check_declared_size(request: Request, max_bytes: int) -> None:
 
 
 async def receive_file(request: Request, max_bytes: int) -> tuple[bytes, str | None]:
-    """The file that was sent, bare or in a form, and any name that the form gave it."""
+    """The file, sent as the whole body or in a form, and its name if the form has one."""
     body = bytearray()
     try:
         async with asyncio.timeout(_UPLOAD_TIMEOUT_S):
@@ -37,10 +37,10 @@ async def receive_file(request: Request, max_bytes: int) -> tuple[bytes, str | N
 
 
 async def _from_form(request: Request, body: bytes) -> tuple[bytes, str | None]:
-    async def whole() -> AsyncGenerator[bytes]:
+    async def one_chunk() -> AsyncGenerator[bytes]:
         yield body
 
-    parser = MultiPartParser(request.headers, whole(), max_part_size=len(body))
+    parser = MultiPartParser(request.headers, one_chunk(), max_part_size=len(body))
     parser.spool_max_size = len(body)
     try:
         parts = (await parser.parse()).multi_items()

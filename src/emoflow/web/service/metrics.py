@@ -1,4 +1,4 @@
-"""The service's Prometheus metrics. No label comes from a request."""
+"""The service's Prometheus metrics. No label holds text from a request."""
 
 from collections.abc import Sequence
 
@@ -27,8 +27,8 @@ class Metrics:
         self._utterances = Counter(
             "emoflow_utterances", "Utterances in those conversations", registry=registry
         )
-        taken = Gauge("emoflow_queue_taken", "Requests that wait or run", registry=registry)
-        taken.set_function(lambda: queue.size)
+        queue_size = Gauge("emoflow_queue_taken", "Requests that wait or run", registry=registry)
+        queue_size.set_function(lambda: queue.size)
         Gauge(
             "emoflow_queue_places", "The most requests that may wait or run", registry=registry
         ).set(queue.capacity)

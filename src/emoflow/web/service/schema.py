@@ -1,4 +1,4 @@
-"""What the service takes and gives, for its OpenAPI document. `core.record` does the checking."""
+"""The service's OpenAPI schema. It only describes records; `core.record` checks them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -63,7 +63,7 @@ def _model(name: str, fields: Sequence[schema.Field], **always: Any) -> type[Bas
 
 
 def _with_items(fields: Sequence[schema.Field], **items: Any) -> list[schema.Field]:
-    """The fields, with the named ones as lists of these models."""
+    """The same fields, but each one that `items` names becomes a list of that model."""
     return [
         replace(field, type=replace(field.type, annotation=GenericAlias(list, items[field.name])))
         if field.name in items
@@ -111,7 +111,7 @@ _RECORD = {
         "utterances": {"type": "array", "minItems": 1, "items": _TURN},
     },
 }
-_SAID = [("Max", "Your visit was cancelled."), ("Zoe", "Again? I am sick of this!")]
+_EXAMPLE_TURNS = [("Max", "Your visit was cancelled."), ("Zoe", "Again? I am sick of this!")]
 
 BODY = {
     "required": True,
@@ -119,9 +119,14 @@ BODY = {
     "content": {
         "application/json": {
             "schema": _RECORD,
-            "example": {"utterances": [{"speaker": who, "text": text} for who, text in _SAID]},
+            "example": {
+                "utterances": [{"speaker": who, "text": text} for who, text in _EXAMPLE_TURNS]
+            },
         },
-        "text/plain": {"schema": {"type": "string"}, "example": "\n".join(map(": ".join, _SAID))},
+        "text/plain": {
+            "schema": {"type": "string"},
+            "example": "\n".join(map(": ".join, _EXAMPLE_TURNS)),
+        },
         "application/octet-stream": {"schema": _FILE},
         "multipart/form-data": _FORM,
     },
