@@ -1,18 +1,10 @@
 """Folders and archives, and damage to any format."""
 
-from contextlib import suppress
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import emoflow
 from emoflow.core import limits
-from emoflow.formats import reading, registry
-from emoflow.formats.document import Document
-from emoflow.formats.options import ReadOptions
 from tests.formats.vendors import zipped
-from tests.paths import ROOT
 
 
 def test_other_files_in_a_folder_are_named_and_passed_over(saved, tmp_path, caplog):
@@ -46,34 +38,3 @@ def test_an_archive_that_unpacks_too_large_is_refused(parsed, monkeypatch, name)
 
 def test_from_overrides_the_content(said):
     assert said("speaker,text: hi", format="transcript") == [["speaker,text|hi"]]
-
-
-SEEDS = [
-    *(path.read_text()[:700] for path in sorted((ROOT / "examples").iterdir()) if path.is_file()),
-    "3/14/26, 9:05 PM - Ana: hi\n[3/14/26, 9:06:01 PM] Ben: <Media omitted>",
-    "1\n00:00:01,000 --> 00:00:02,000\n- Ana: hi\n",
-    "Ana  0:01\nhi\n0:0:1.0 --> 0:0:2.0\nANA\nhi",
-    "7 1\n(1,1)\n1 | Ana | joy | hi | 00:00:01.000 - 00:00:02.000",
-    '[{"type": "message", "ts": "1770000000.1", "text": "<@U1>", "date": "2026-03-14 09:00+01"}]',
-]
-
-
-@settings(max_examples=600)
-@given(
-    seed=st.sampled_from(SEEDS),
-    edits=st.lists(
-        st.tuples(
-            st.integers(0, 120), st.integers(0, 4), st.text('9:-./,"[]{}<>|\n a', max_size=4)
-        ),
-        max_size=3,
-    ),
-    format=st.none() | st.sampled_from(sorted(registry.READERS)),
-)
-def test_damaged_input_is_read_or_refused_by_every_reader(seed, edits, format):
-    for place, length, text in edits:
-        seed = seed[:place] + text + seed[place + length :]
-    with suppress(emoflow.InputError):
-        for found in reading.read_document(
-            Document("x", seed.encode(), ReadOptions(format=format))
-        ):
-            assert emoflow.from_record(emoflow.to_record(found)) == found

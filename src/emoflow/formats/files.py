@@ -191,8 +191,13 @@ def _is_office_file(archive: zipfile.ZipFile) -> bool:
     return not {archives.WORD_PART, archives.EXCEL_PART}.isdisjoint(archive.namelist())
 
 
+def _is_file(entry: zipfile.ZipInfo) -> bool:
+    # `is_dir` fails on an entry with no name.
+    return bool(entry.filename) and not entry.is_dir()
+
+
 def _open_archive(name: str, archive: zipfile.ZipFile, options: ReadOptions) -> Folder:
-    entries = {info.filename: info for info in archive.infolist() if not info.is_dir()}
+    entries = {info.filename: info for info in archive.infolist() if _is_file(info)}
     if "mimetype" in entries:
         raise InputError(
             "this is an OpenDocument file or an e-book; save it as .xlsx, .docx or text"

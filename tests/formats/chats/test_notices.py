@@ -196,6 +196,7 @@ PREVIEW = {"from_url": "https://example.org", "text": "A sad story"}
             "@Ana a <b> &amp; :cry:",
         ),
         ({"attachments": [{"fallback": "Down"}]}, "Down"),
+        ({"text": "<b>Down</b> <https://example.org|again>"}, "<b>Down</b> again"),
         ({"attachments": [{"fallback": "[no preview]", "blocks": [SECTION]}]}, "Down"),
         (
             {"attachments": [{"title": "Down", "fields": [{"title": "Jobs", "value": 0}]}]},

@@ -90,11 +90,18 @@ ANSWER = {
         {"messages": [QUESTION, ANSWER]},
         {"contents": [QUESTION, ANSWER]},
         {"gen_ai.input.messages": [QUESTION], "gen_ai.output.messages": [ANSWER]},
+        {
+            "name": "chat",
+            "attributes": {
+                "gen_ai.input.messages": json.dumps([QUESTION]),
+                "gen_ai.output.messages": json.dumps([ANSWER]),
+            },
+        },
         [QUESTION | {"id": "1"}, ANSWER | {"id": "2", "content": ""}],
         [{"role": "user", "parts": ["Why?"]}, ANSWER],
         [{"session_id": 1, **message} for message in (QUESTION, ANSWER)],
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_messages_as_parts(said, log):
     assert said(log) == [["user|Why?", "model|Sorry."]]

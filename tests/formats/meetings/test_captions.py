@@ -92,6 +92,7 @@ def sbv(*cues):
     ("cues", "expected"),
     [
         (["a b c d", "b c d e f", "e f g"], ["None|a b c d e f g"]),
+        (["we\xa0lost", "we lost\nit"], ["None|we\xa0lost it"]),
         (["No", "No way."], ["None|No No way."]),
         (["Let it go."] * 4, ["None|Let it go."] * 4),
         (["we lost", "we lost\nthe final", "the final\nagain"], ["None|we lost the final again"]),

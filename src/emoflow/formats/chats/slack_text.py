@@ -101,6 +101,8 @@ def _without_markup(text: str, names: Mapping[str, str]) -> str:
         target, label = markup.groups()
         if target.startswith(("@", "#")):
             return target[0] + (names.get(target[1:], "")[:_MAX_NAME_CHARS] or label or target[1:])
+        if not target.startswith("!") and ":" not in target:
+            return markup[0]  # It is no link. Some converters leave a typed < unescaped.
         return label or re.sub("^!", "@", target)
 
     # Slack escapes these three and no others.

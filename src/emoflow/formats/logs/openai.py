@@ -3,7 +3,9 @@
 A file has one record for each conversation, or is itself a list of messages.
 """
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -15,9 +17,9 @@ from emoflow.formats.document import Document, convert_json
 from emoflow.formats.logs.dialogue import log_to_conversation
 from emoflow.formats.parts import text_of_parts
 
-# The keys under which a record has its messages. OpenTelemetry keeps the answer under a second key.
-_MESSAGE_KEYS = ("messages", "contents", "history", "gen_ai.input.messages")
-_ANSWER_KEY = "gen_ai.output.messages"
+# OpenTelemetry keeps the answer apart from the messages before it.
+_INPUT_KEY, _ANSWER_KEY = "gen_ai.input.messages", "gen_ai.output.messages"
+_MESSAGE_KEYS = ("messages", "contents", "history", _INPUT_KEY)
 _KEYS_OF_A_MESSAGE = frozenset({"role", "content", "name"})
 _KEYS_BESIDE_PARTS = frozenset({"parts", "id", "metadata", "createdAt", "finish_reason"})
 
@@ -41,7 +43,8 @@ class _Turn(msgspec.Struct):
 
 
 def recognises(document: Document) -> bool:
-    return bool(_message_key(document.first_object)) or is_bare_list(document.first_object)
+    first = document.first_object
+    return bool(_message_key(_with_span_messages(first))) or is_bare_list(first)
 
 
 def is_bare_list(first: dict[str, Any]) -> bool:
@@ -60,11 +63,24 @@ def read(document: Document) -> Iterator[Conversation]:
         records = ((f"line {line}", {"messages": turns}) for line, turns in lists)
     for place, record in records:
         with document.skip_bad_record(), error_context(place):
-            key = _message_key(expect(record, dict, "it")) or "messages"
+            record = _with_span_messages(expect(record, dict, "it"))
+            key = _message_key(record) or "messages"
             answer = expect(record.get(_ANSWER_KEY, []), list, f'"{_ANSWER_KEY}"')
             turns = convert_json(required(record, key, list) + answer, list[_Turn])
             messages = ((turn.role, turn.name, turn.text()) for turn in turns)
             yield from log_to_conversation(messages, other_keys(record, key, _ANSWER_KEY), document)
+
+
+def _with_span_messages(record: dict[str, Any]) -> dict[str, Any]:
+    """An OpenTelemetry span has its messages among its attributes, often as a string of JSON."""
+    attributes = record.get("attributes")
+    if isinstance(attributes, dict) and _INPUT_KEY in attributes:
+        record = other_keys(record, "attributes") | attributes
+    for key in (_INPUT_KEY, _ANSWER_KEY):
+        if isinstance(text := record.get(key), str):
+            with suppress(ValueError, RecursionError):  # The caller reports that it is no list.
+                record = record | {key: json.loads(text)}
+    return record
 
 
 def _message_key(record: dict[str, Any]) -> str | None:

@@ -28,7 +28,7 @@ def without_repeats(cues: Sequence[Cue], document: Document) -> Sequence[Cue]:
 
 
 def _shown_lines(cue: Cue) -> list[str]:
-    return list(filter(None, map(without_markup, cue.lines)))
+    return [" ".join(words) for line in cue.lines if (words := without_markup(line).split())]
 
 
 def _voices(cue: Cue) -> list[str]:
