@@ -32,12 +32,13 @@ def test_each_appraisal_stands_beside_its_turn_as_text(server, saved, show):
 def test_a_failure_is_shown_as_one(server, saved, show):
     server.script = lambda body: APPRAISAL if "depot" in asked(body) else "Pardon?"
     page = show(results(server, saved("Ana: Hello\nBo: Hi", "a.txt"), saved(CHAT)))
+    page.click("#row-1")
     expect(page.locator("#error")).to_contain_text("Not analysed: no usable answer")
     expect(page.locator("#summary")).not_to_contain_text("no emotion")
     expect(page.locator("h2:visible")).to_have_text(["Transcript"])
-    page.click("#next")
+    page.click("#previous")
     expect(page.locator("#error")).to_be_hidden()
-    expect(page.locator("h2:visible")).to_have_count(3)
+    expect(page.locator("h2:visible")).to_have_count(4)
 
 
 def test_a_trace_of_someone_elses_is_not_shown(show):

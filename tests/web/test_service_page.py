@@ -107,6 +107,7 @@ def test_the_page_takes_a_paste_and_a_drop_and_shows_each_report(page):
         TICKETS.read_text(),
     )
     page.dispatch_event("body", "drop", {"dataTransfer": dropped})
+    report.get_by_role("link", name="T-1").click()
     expect(report.locator("#title")).to_have_text("t.csv · T-1")
     expect(report.locator("#turn-1")).to_be_visible()
 
@@ -130,7 +131,7 @@ def test_the_user_chooses_among_a_tables_columns(save, page):
     page.get_by_label("Speaker column").select_option("Wer")
     page.get_by_label("Conversation column").select_option("Vorgang Nr")
     expect(page.locator("#settings-title")).to_have_text("Settings for calls (3 changed)")
-    expect(in_report(page, "#title")).to_contain_text("A-101")
+    in_report(page, "#list a:text('A-101')").click()
     expect(in_report(page, "#turn-2")).to_contain_text("LeeSorry about that.")
 
 

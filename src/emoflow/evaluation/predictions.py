@@ -1,5 +1,6 @@
 """Read a file of predictions, and match each one to its gold conversation."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from emoflow.core.fields import optional
 from emoflow.core.gold_emotions import GOLD_EMOTIONS_SUFFIX
 from emoflow.core.matching import Link
 from emoflow.core.spans import locate, to_word_range
+from emoflow.core.trace import Trace
 from emoflow.datasets import splits
 from emoflow.formats import files, reading
 from emoflow.formats.benchmarks import semeval
@@ -27,6 +29,7 @@ UNUSABLE = {
     "id_out_of_range": "no such utterance; a false positive",
     "failed": "the model failed on a conversation; all its gold triplets count as missed",
     "bad_span": "an empty span, or words not in the cause; the pair counts without it",
+    "dropped": "an LLM's triplet with an unknown label or turn; `analyze` left it out",
 }
 
 
@@ -38,17 +41,30 @@ class _Entry(NamedTuple):
     pairs: list[Any] | None = None
 
 
+class UnusableEntry(NamedTuple):
+    reason: str
+    """A key of UNUSABLE."""
+    text: str
+    """The entry as the file gives it, or the model's error."""
+    emotion_id: int | None = None
+
+
 @dataclass
 class Predictions:
     answers: list[Answer] = field(default_factory=list)
     """One for each gold conversation, in order."""
-    unusable: Counter[str] = field(default_factory=Counter)
-    """The number of unusable entries for each reason in UNUSABLE."""
+    unusable_entries: list[list[UnusableEntry]] = field(default_factory=list)
+    """One list for each gold conversation, in order."""
     not_in_gold: int = 0
     with_different_text: int = 0
     """The number of conversations whose text differs from the gold, so spans are not comparable."""
     were_given_emotions: bool = False
     """Whether any came from `analyze --gold-emotions`."""
+
+    @property
+    def unusable(self) -> Counter[str]:
+        """The number of unusable entries for each reason."""
+        return Counter(entry.reason for entries in self.unusable_entries for entry in entries)
 
 
 def read_predictions(name: str, gold: Sequence[Analysis]) -> Predictions:
@@ -70,7 +86,9 @@ def read_predictions(name: str, gold: Sequence[Analysis]) -> Predictions:
                 predictions.with_different_text += not _same_tokens(entry.conversation, expected)
                 model = entry.conversation and entry.conversation.model
                 predictions.were_given_emotions |= str(model).endswith(GOLD_EMOTIONS_SUFFIX)
-                predictions.answers.append(_to_answer(entry, expected, predictions.unusable))
+                unusable: list[UnusableEntry] = []
+                predictions.answers.append(_to_answer(entry, expected, unusable))
+                predictions.unusable_entries.append(unusable)
     return predictions
 
 
@@ -115,11 +133,12 @@ def _same_tokens(predicted: Conversation | None, gold: Analysis) -> bool:
     return all(given.text.split() == expected.text.split() for given, expected in pairs)
 
 
-def _to_answer(entry: _Entry, gold: Analysis, unusable: Counter[str]) -> Answer:
+def _to_answer(entry: _Entry, gold: Analysis, unusable: list[UnusableEntry]) -> Answer:
     if isinstance(entry.conversation, Analysis):
+        unusable += _dropped_triplets(entry.conversation)
         return Answer.of(entry.conversation)
     if entry.conversation and entry.conversation.error is not None:
-        unusable["failed"] += 1
+        unusable.append(UnusableEntry("failed", str(entry.conversation.error)))
         return Answer.missing(len(gold.utterances))
     if entry.pairs is None:
         raise InputError("it has no triplets; analyse it again, or give [] for none")
@@ -131,10 +150,18 @@ def _to_answer(entry: _Entry, gold: Analysis, unusable: Counter[str]) -> Answer:
         if span:
             spans.append(span)
         if problem:
-            unusable[problem] += 1
+            text = json.dumps(pair, ensure_ascii=False)
+            unusable.append(UnusableEntry(problem, text, link.emotion_id if link else None))
     labels = [u.emotion for u in entry.conversation.utterances] if entry.conversation else []
     emotions = tuple(label or NEUTRAL for label in labels) if any(labels) else None
     return Answer(tuple(links), tuple(spans), emotions)
+
+
+def _dropped_triplets(analysis: Analysis) -> list[UnusableEntry]:
+    dropped = analysis.trace.get("unusable") if Trace.of(analysis.trace) else None
+    if not isinstance(dropped, list):
+        return []
+    return [UnusableEntry("dropped", json.dumps(each, ensure_ascii=False)) for each in dropped]
 
 
 def _read_pair(pair: object, gold: Analysis) -> tuple[Link | None, WordSpan | None, str | None]:

@@ -1,4 +1,4 @@
-"""The table that closes a run of `traces`."""
+"""The table that `traces` prints at the end of a run."""
 
 from collections.abc import Mapping, Sequence
 from typing import TextIO

@@ -10,7 +10,7 @@ from rich.table import Table
 from emoflow.evaluation.predictions import UNUSABLE
 from emoflow.report.console import console, inert
 
-_NAMES = {
+_TITLE_BY_SCORE = {
     "weighted_f1_6": "triplets, 6 Avg",
     "weighted_f1_4": "triplets, 4 Avg",
     "pair_f1": "pairs",
@@ -31,15 +31,15 @@ _NAMES = {
 
 def write(result: Mapping[str, Any], out: TextIO) -> None:
     terminal = console(out)
-    show = partial(_show, terminal)
-    show(
+    print_table = partial(_print_table, terminal)
+    print_table(
         ("score", "F1", "95% interval"),
         (
-            (_NAMES[key], f"{result[key]:.2f}", f"{low:.2f} to {high:.2f}")
+            (_TITLE_BY_SCORE[key], f"{result[key]:.2f}", f"{low:.2f} to {high:.2f}")
             for key, (low, high) in result["intervals"].items()
         ),
     )
-    show(
+    print_table(
         ("triplets of", "precision", "recall", "F1", "gold", "predicted"),
         (
             (emotion, *(f"{v:.2f}" if isinstance(v, float) else str(v) for v in values.values()))
@@ -47,7 +47,7 @@ def write(result: Mapping[str, Any], out: TextIO) -> None:
         ),
     )
     if unusable := result["unusable"]:
-        show(
+        print_table(
             (f"{sum(unusable.values())} unusable entries", "count"),
             ((UNUSABLE[reason], str(number)) for reason, number in unusable.items()),
         )
@@ -56,28 +56,28 @@ def write(result: Mapping[str, Any], out: TextIO) -> None:
 
 def write_comparison(result: Mapping[str, Any], names: Sequence[str], out: TextIO) -> None:
     terminal = console(out)
-    _show(
+    _print_table(
         terminal,
         ("score", "A", "B", "B − A", "95% interval", "p"),
         (
             (
-                _NAMES[key],
+                _TITLE_BY_SCORE[key],
                 *(f"{result[side][key]:.2f}" for side in "ab"),
-                f"{gap['difference']:+.2f}",
-                "{:+.2f} to {:+.2f}".format(*gap["interval"]),
-                f"{gap['p']:.3f}",
+                f"{difference['difference']:+.2f}",
+                "{:+.2f} to {:+.2f}".format(*difference["interval"]),
+                f"{difference['p']:.3f}",
             )
-            for key, gap in result["differences"].items()
+            for key, difference in result["differences"].items()
         ),
     )
     for side, name in zip("ab", names, strict=True):
-        own = result[side]
-        unusable = sum(own["unusable"].values())
-        line = f"{side.upper()}: {name}; unusable entries: {unusable}; {own['signature']}"
+        scores = result[side]
+        unusable = sum(scores["unusable"].values())
+        line = f"{side.upper()}: {name}; unusable entries: {unusable}; {scores['signature']}"
         terminal.print(inert(line), soft_wrap=True)
 
 
-def _show(terminal: Console, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def _print_table(terminal: Console, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     table = Table(headers[0], box=None, pad_edge=False)
     for header in headers[1:]:
         table.add_column(header, justify="right")

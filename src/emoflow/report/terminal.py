@@ -166,15 +166,17 @@ def _feeling(utterance: Utterance, emotion: str) -> Text:
 
 
 def _turn(utterance: Utterance, caused: Sequence[Triplet]) -> Text:
-    """What was said, with cause words underlined in the colour of the emotion they caused."""
-    said = Text(inert(utterance.text))
+    """The turn, with cause words underlined in the colour of the emotion they caused."""
+    spoken_text = Text(inert(utterance.text))
     # Each character is styled once: Rich copies every style to every line that it covers.
     styled_end = 0
     for (start, end), emotion in sorted((t.span, t.emotion) for t in caused if t.span):
-        said.stylize(f"underline {_STYLES[emotion]}", max(start, styled_end), end)
+        spoken_text.stylize(f"underline {_STYLES[emotion]}", max(start, styled_end), end)
         styled_end = max(end, styled_end)
     shown = Text.assemble(_speaker(utterance), ": ")
-    for index, part in enumerate(said.divide(bound for span in utterance.skip for bound in span)):
+    for index, part in enumerate(
+        spoken_text.divide(bound for span in utterance.skip for bound in span)
+    ):
         # Every other part is one that the model skipped.
         folded = "[…]" if len(part) > _FOLD_CHARS else part.plain
         shown.append(Text(folded, "dim") if index % 2 else part)
@@ -194,12 +196,12 @@ def _causes(
     if not causes:
         yield 0, Text.assemble(label, (", no cause found", "dim"))
     for index, triplet in enumerate(causes):
-        lead = Text(" " * len(label)) if index else label
+        prefix = Text(" " * len(label)) if index else label
         if triplet.cause_id is None:
-            yield 0, Text.assemble(lead, " ← something outside the text")
+            yield 0, Text.assemble(prefix, " ← something outside the text")
         else:
             words = _quote(analysis.utterance(triplet.cause_id), triplet.span)
-            yield 0, Text.assemble(lead, " ← ", words, _reference(triplet.cause_id))
+            yield 0, Text.assemble(prefix, " ← ", words, _reference(triplet.cause_id))
         if reason := unused_reasons.pop((utterance.id, triplet.cause_id), None):
             yield len(label) + 3, Text(inert(reason), "dim")
 
@@ -214,13 +216,13 @@ def _shifts(analysis: Analysis, flow: Flow) -> Iterator[Text]:
     for utterance, emotion in zip(analysis.utterances, analysis.emotions, strict=True):
         if utterance.speaker is not None and utterance.speaker not in paths:
             paths[utterance.speaker] = Text.assemble(_speaker(utterance), ": ", _emotion(emotion))
-    steady = dict(paths)
+    without_shift = dict(paths)
     for shift in flow.shifts:
         speaker = analysis.utterance(shift.to_id).speaker or ""
-        steady.pop(speaker, None)
+        without_shift.pop(speaker, None)
         step = Text.assemble(" → ", _emotion(shift.to_emotion), _reference(shift.to_id))
         paths[speaker].append_text(step)
-    for path in steady.values():
+    for path in without_shift.values():
         path.append(" throughout", "dim")
     yield from paths.values()
     if None in analysis.speakers:

@@ -1,9 +1,10 @@
 "use strict";
-// Building elements. Strings become text nodes, so nothing that a user wrote is ever parsed.
+// Helpers that build elements. Strings become text nodes, so users' text is never parsed as HTML.
 
 const byId = (id) => document.getElementById(id);
 
-function filled(element, attributes, children) {
+// An attribute whose value is a function is an event listener. Empty children are skipped.
+function addContent(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
     else element.setAttribute(name, value);
@@ -13,24 +14,24 @@ function filled(element, attributes, children) {
 }
 
 const html = (tag, attributes, ...children) =>
-  filled(document.createElement(tag), attributes, children);
+  addContent(document.createElement(tag), attributes, children);
 
 const svg = (tag, attributes, ...children) =>
-  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  addContent(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 function fill(element, children) {
   element.replaceChildren();
-  filled(element, {}, children);
+  addContent(element, {}, children);
 }
 
-const chip = (emotion) => html("span", { class: `chip ${emotion}` }, emotion);
+const chip = (emotion, word) => html("span", { class: `chip ${emotion}` }, word ?? emotion);
 const quiet = (...children) => html("span", { class: "quiet" }, ...children);
-// Isolated, so that right-to-left text cannot reorder the words around it.
-const nameOf = (turn) => html("bdi", {}, turn.speaker ?? "Unknown speaker");
+// <bdi> stops a right-to-left name from reordering the words around it.
+const nameOf = (turn) => html("bdi", {}, shortened(turn.speaker ?? "Unknown speaker", 100));
 const percent = (share) => `${Math.round(100 * share)}%`;
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-function shortened(text, most) {
-  const characters = Array.from(text.slice(0, 2 * most + 2));
-  return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : text;
+function shortened(text, maxChars) {
+  const characters = Array.from(text.slice(0, 2 * maxChars + 2));
+  return characters.length > maxChars ? `${characters.slice(0, maxChars - 1).join("")}…` : text;
 }

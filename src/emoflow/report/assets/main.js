@@ -1,159 +1,154 @@
-// The page's state, and the controls that change it.
+// Chooses between the list and one conversation, and moves the reader from place to place.
 
 const conversations = JSON.parse(byId("data").textContent);
-let view;
-let chosen = null;
-let showsAllEvents = false;
+conversations.forEach((conversation, index) => (conversation.number = index + 1));
+const hasList = conversations.length > 1;
+const hasOneSource = conversations.every((each) => each.source === conversations[0].source);
+const listMenus = menusFor(conversations);
+// Rows that are equal in the sorted column stay in this order.
+const worstFirst = sortedBy(sortedBy(conversations, { name: "ending" }), { name: "score", isDescending: true });
 
-const option = (value, text) => html("option", { value }, text);
-const turnsWith = ({ turns }, emotions) => turns.filter((t) => emotions.includes(t.emotion)).length;
+let readerPlace = placeInAddress();
+// The conversations that match the filters, in the chosen order.
+let listedConversations = [];
+let listRowCount = ROWS_PER_PAGE;
 
-function tally(conversation) {
-  if (conversation.error) return "not analysed";
-  const counts = EMOTIONS.map((emotion) => [emotion, turnsWith(conversation, [emotion])]);
-  const felt = counts.filter(([, count]) => count).sort((a, b) => b[1] - a[1]);
-  return felt.map(([emotion, count]) => `${count} ${emotion}`).join(", ") || "no emotion";
+function drawPage() {
+  const filters = filtersIn(readerPlace);
+  const matching = worstFirst.filter((each) => conversationMatches(each, filters));
+  listedConversations = sortedBy(matching, sortIn(readerPlace));
+  const open = hasList ? conversations[readerPlace.conversation - 1] : conversations[0];
+  document.body.dataset.screen = !open ? "list" : open.error ? "failure" : "conversation";
+  drawFilters(readerPlace, open ? menusFor([open]) : listMenus);
+  drawFooter(open ? [open] : conversations);
+  if (open) showConversation(open, filters);
+  else showList();
+  dispatchEvent(new Event("pagedrawn"));
 }
 
-function listConversations() {
-  const listed = conversations.map((each, index) => [each, index, turnsWith(each, NEGATIVE)]);
-  if (byId("order").value === "negative") listed.sort((a, b) => b[2] - a[2]);
-  const label = (each) => `${shortened(each.id, 40)} · ${tally(each)} · ${each.source}`;
-  fill(byId("conversation"), listed.map(([each, index]) => option(index, label(each))));
-  openConversation();
+function setTitle(...parts) {
+  document.title = byId("title").textContent = parts.filter(Boolean).join(" · ") || "Conversation";
 }
 
-function openConversation() {
-  const picker = byId("conversation");
-  const conversation = conversations[picker.value];
-  const speakers = [...new Set(conversation.turns.map((turn) => turn.speaker))];
-  const named = speakers.filter((speaker) => speaker !== null);
-  const kept = byId("speaker").value;
-  fill(byId("speaker"), [option("", "Everyone"), named.map((name) => option(name, shortened(name, 40)))]);
-  byId("speaker").value = named.includes(kept) ? kept : "";
-  byId("previous").disabled = picker.selectedIndex === 0;
-  byId("next").disabled = picker.selectedIndex === picker.length - 1;
-
-  const title = [conversation.source, conversations.length > 1 && conversation.id];
-  document.title = title.filter(Boolean).join(" · ") || "Conversation";
-  byId("title").textContent = document.title;
-  byId("summary").textContent = [
-    conversations.length > 1 && `Conversation ${picker.selectedIndex + 1} of ${conversations.length}`,
-    counted(conversation.turns.length, "turn"),
-    named.length && counted(named.length, "speaker"),
-    tally(conversation),
-    speakers.includes(null) && "no shifts can be told where the speaker is unknown",
-  ].filter(Boolean).join(" · ");
-  byId("footer").textContent = conversation.model
-    ? `Made by emoflow with ${conversation.model}. These are a model’s guesses,` +
+function drawFooter(shown) {
+  const models = [...new Set(shown.map((each) => each.model))].filter(Boolean);
+  byId("footer").textContent = models.length
+    ? `Made by emoflow with ${models.join(", ")}. These are a model’s guesses,` +
       " and often wrong: read the turns before you act on them."
     : "Made by emoflow from the labels in the input.";
-  byId("error").textContent = conversation.error ? `Not analysed: ${conversation.error}` : "";
-  for (const id of ["events-part", "filters", "timeline-part"]) byId(id).hidden = Boolean(conversation.error);
-  byId("macro").hidden = !conversation.macro;
-  byId("macro").lastChild.textContent = conversation.macro ?? "";
-  byId("play-hint").hidden = !conversation.turns.some((turn) => turn.mp3);
+}
+
+function showList() {
+  view = null;
   stopPlaying();
-  showsAllEvents = false;
-  draw();
+  setTitle(hasOneSource && conversations[0].source, counted(conversations.length, "conversation"));
+  const byEnding = groupBy(conversations, endingOf);
+  const endings = listMenus.ending.map((ending) => `${byEnding.get(ending).length.toLocaleString("en")} ${ending}`);
+  byId("summary").textContent = `How they ended: ${endings.join(" · ")}`;
+  byId("list-note").textContent =
+    listedConversations.length < conversations.length
+      ? `Filtered: ${listedConversations.length.toLocaleString("en")} of ${counted(conversations.length, "conversation")}.`
+      : "The score runs from 0 to 1. Began and Peak are the first and the most upset turn. Click a heading to sort.";
+  drawListHead(readerPlace, (sort) => goTo({ sort }));
+  showListRows(listRowCount);
 }
 
-function draw() {
-  const confidence = byId("confidence").value / 100;
-  const filters = { speaker: byId("speaker").value, emotion: byId("emotion").value, confidence };
-  byId("confidence-value").textContent = percent(confidence);
-  view = viewOf(conversations[byId("conversation").value], filters);
-  drawEvents(view, choose, showsAllEvents);
-  drawTimeline(view);
-  drawTranscript(view);
-  choose(null);
+const showListRows = (count) => drawListRows(listedConversations, count, { place: readerPlace, hasOneSource });
+
+function showConversation(conversation, filters) {
+  setTitle(conversation.source, hasList && shortened(conversation.id, 100));
+  const index = listedConversations.indexOf(conversation);
+  byId("position").textContent = index < 0 ? "Not in the filtered list" : `${index + 1} of ${listedConversations.length}`;
+  byId("previous").disabled = index <= 0;
+  byId("next").disabled = index === listedConversations.length - 1;
+  drawConversation(conversation, filters);
+  const turnId = Number(readerPlace.turn);
+  if (view.isShown(turnId)) highlightTurn(turnId);
 }
 
-function choose(id, reveal = false) {
-  const left = chosen;
-  const wasInDetail = byId("detail").contains(document.activeElement);
-  chosen = id;
-  const related = relatedTo(view, id);
-  lightTranscript(view, id, related);
-  lightTimeline(id, related);
-  drawDetail(view, id, choose);
-  if (reveal || wasInDetail) rowOf(id ?? left)?.focus();
+function goTo(changes, isNewStep = true) {
+  readerPlace = { ...readerPlace, ...changes };
+  // First, so that the browser stores the scroll position of the place that is left.
+  writeAddress(readerPlace, isNewStep);
+  drawPage();
 }
 
-// One row at a time takes the Tab key, so that a long transcript is one stop and not thousands.
-function onRowFocus({ target }) {
-  if (!target.matches(".turn")) return;
-  byId("transcript").querySelector('[tabindex="0"]').tabIndex = -1;
-  target.tabIndex = 0;
+function rememberTurn(turn) {
+  readerPlace = { ...readerPlace, turn };
+  writeAddress(readerPlace, false);
 }
 
-function onTurnClick({ target }) {
-  const id = Number(target.closest("[data-turn]")?.dataset.turn);
-  // A drag that selects text to copy is not a choice.
-  if (id && getSelection().isCollapsed) choose(id === chosen ? null : id);
+function openConversation(number, changes = {}) {
+  goTo({ conversation: number, turn: null, ...changes });
+  if (chosenId) return revealTurn(chosenId);
+  scrollTo(0, 0);
+  if (!byId("picker").contains(document.activeElement)) byId("title").focus();
 }
 
-function onTranscriptKey(event) {
-  const row = event.target.closest(".turn");
-  const moves = {
-    ArrowDown: row.nextSibling,
-    ArrowUp: row.previousSibling,
-    Home: row.parentNode.firstChild,
-    End: row.parentNode.lastChild,
-  };
-  if (event.key in moves) moves[event.key]?.focus();
-  else if (event.key === "Enter" || event.key === " ") choose(Number(row.dataset.turn));
-  else if (event.key === "p" && !event.ctrlKey && !event.metaKey) row.querySelector(".play")?.click();
-  else return;
-  event.preventDefault();
-}
-
-function onTimelineKey(event) {
-  const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
-  if (!step) return;
-  event.preventDefault();
-  const next = view.turns[view.turns.findIndex((turn) => turn.id === chosen) + step];
-  if (next) choose(next.id);
-}
-
-// One turn of any conversation, with no filter left to hide it.
+// For a page that shows the report inside its own screens, and keeps its own history.
 function openTurn(index, id) {
-  byId("conversation").value = index;
-  byId("reset").click();
-  openConversation();
-  choose(id, true);
+  usesAddress = false;
+  openConversation(index + 1, { ...NO_FILTERS, turn: id });
 }
 
-function turnPage(step) {
-  byId("conversation").selectedIndex += step;
-  openConversation();
+function openNeighbour(step) {
+  openConversation(listedConversations[listedConversations.indexOf(view.conversation) + step].number);
 }
 
-function start() {
+function returnToList() {
+  const { conversation } = view;
+  listRowCount = Math.max(listRowCount, listedConversations.indexOf(conversation) + 1);
+  goTo({ conversation: null, turn: null });
+  byId(`row-${conversation.number}`)?.querySelector("a").focus();
+}
+
+function onListClick(event) {
+  const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
+  if (opensElsewhere && usesAddress) return;
+  event.preventDefault();
+  const selectsText = !getSelection().isCollapsed && !event.target.closest("a");
+  if (!selectsText) openConversation(event.target.closest("tr").dataset.number);
+}
+
+function onFilterChange({ target }) {
+  const value = target.id === "confidence" ? target.valueAsNumber : target.value;
+  // Back undoes a whole search, not its last letter.
+  const continuesSearch = target.id === "search" && readerPlace.search;
+  listRowCount = ROWS_PER_PAGE;
+  goTo({ [target.id]: value }, !continuesSearch);
+}
+
+function showPlaceInAddress() {
+  readerPlace = placeInAddress();
+  drawPage();
+  if (view && chosenId) revealTurn(chosenId);
+}
+
+// A print holds every row that matches the filters, not only the first ones.
+function onBeforePrint() {
+  if (!view) showListRows(Infinity);
+  else if (byId("timeline-part").open) drawPrintedTimeline(view);
+}
+
+function startReport() {
   const on = (id, type, handler) => byId(id).addEventListener(type, handler);
-  fill(byId("emotion"), [option("", "All"), EMOTIONS.map((emotion) => option(emotion, emotion))]);
-  byId("picker").hidden = conversations.length < 2;
-  on("order", "change", listConversations);
-  on("conversation", "change", openConversation);
-  on("previous", "click", () => turnPage(-1));
-  on("next", "click", () => turnPage(1));
-  on("filters", "change", draw);
-  on("confidence", "input", ({ target }) => (byId("confidence-value").textContent = `${target.value}%`));
-  on("reset", "click", () => {
-    byId("speaker").value = byId("emotion").value = "";
-    byId("confidence").value = 0;
-    draw();
-  });
-  on("more-events", "click", () => drawEvents(view, choose, (showsAllEvents = !showsAllEvents)));
-  on("timeline", "click", onTurnClick);
-  on("timeline", "keydown", onTimelineKey);
-  on("transcript", "click", onTurnClick);
-  on("transcript", "focusin", onRowFocus);
-  on("transcript", "keydown", onTranscriptKey);
-  addEventListener("keydown", ({ key }) => key === "Escape" && choose(null));
-  addEventListener("beforeprint", () => drawPrintedTimeline(view));
-  listConversations();
+  byId("main").hidden = false;
+  byId("picker").hidden = !hasList;
+  if (!conversations.some(startTimeOf)) delete listColumns.date;
+  for (const name of FILTER_NAMES) on(name, name === "search" ? "input" : "change", onFilterChange);
+  on("confidence", "input", drawConfidence);
+  on("reset", "click", () => goTo(NO_FILTERS));
+  on("list-rows", "click", onListClick);
+  on("more-rows", "click", () => showListRows((listRowCount *= 2)));
+  on("to-list", "click", returnToList);
+  on("previous", "click", () => openNeighbour(-1));
+  on("next", "click", () => openNeighbour(1));
+  listenInConversation(on);
+  addEventListener("popstate", () => usesAddress && showPlaceInAddress());
+  addEventListener("beforeprint", onBeforePrint);
+  addEventListener("afterprint", () => view || showListRows(listRowCount));
+  showPlaceInAddress();
 }
 
-if (conversations.length) start();
+if (conversations.length) startReport();
 else byId("summary").textContent = "There is no conversation to show.";

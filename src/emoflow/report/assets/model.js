@@ -1,4 +1,4 @@
-// One conversation as the filters leave it.
+// A view is one conversation with the filters applied.
 
 const EMOTIONS = ["anger", "disgust", "fear", "joy", "sadness", "surprise"];
 const NEGATIVE = ["anger", "disgust", "fear", "sadness"];
@@ -13,30 +13,35 @@ function groupBy(items, keyOf) {
   return groups;
 }
 
-function viewOf(conversation, { speaker, emotion, confidence }) {
+const meetsConfidence = (item, filters) => (item.confidence ?? 1) >= filters.confidence;
+const filtersTurns = ({ role, speaker, emotion, confidence }) => Boolean(role || speaker || emotion || confidence);
+
+// A role or a speaker alone matches calm turns too. The other filters match only emotions.
+function matchesFilters(turn, filters) {
+  const { role, speaker, emotion, confidence } = filters;
+  if ((role && turn.role !== role) || (speaker && turn.speaker !== speaker)) return false;
+  if (!emotion && !confidence) return true;
+  if (turn.emotion === "neutral" || !meetsConfidence(turn, filters)) return false;
+  return emotion === "upset" ? NEGATIVE.includes(turn.emotion) : !emotion || turn.emotion === emotion;
+}
+
+function viewOf(conversation, filters) {
   const turn = (id) => conversation.turns[id - 1];
-  const isSure = (item) => (item.confidence ?? 1) >= confidence;
-  const passes = (each) =>
-    each.emotion !== "neutral" &&
-    (!speaker || each.speaker === speaker) &&
-    (!emotion || each.emotion === emotion) &&
-    isSure(each);
-  const links = conversation.links.filter((link) => passes(turn(link.felt)) && isSure(link));
+  const matches = (id) => matchesFilters(turn(id), filters);
+  const links = conversation.links.filter(
+    (link) => turn(link.felt).emotion !== "neutral" && matches(link.felt) && meetsConfidence(link, filters),
+  );
   const byFelt = groupBy(links, (link) => link.felt);
   const byCause = groupBy(links, (link) => link.cause);
-  const isFiltered = Boolean(speaker || emotion || confidence);
-  // A speaker alone keeps their calm turns too; any other filter keeps emotions and their causes.
-  const isShown = (each) =>
-    !isFiltered ||
-    passes(each) ||
-    byCause.has(each.id) ||
-    (!emotion && !confidence && each.speaker === speaker);
+  const isShown = (id) => Boolean(turn(id)) && (matches(id) || byCause.has(id));
   return {
     conversation,
     turn,
     links,
-    isFiltered,
-    turns: conversation.turns.filter(isShown),
+    isFiltered: filtersTurns(filters),
+    matches,
+    isShown,
+    turns: conversation.turns.filter((each) => isShown(each.id)),
     causeIds: [...byCause.keys()],
     causesOf: (id) => byFelt.get(id) ?? [],
     effectsOf: (id) => byCause.get(id) ?? [],
@@ -44,7 +49,7 @@ function viewOf(conversation, { speaker, emotion, confidence }) {
   };
 }
 
-// The turns that caused this one's emotion or that it moved, each with its link.
+// The causes of this turn's emotion and the turns that reacted to it, each with its link.
 function relatedTo(view, id) {
   return new Map([
     ...view.causesOf(id).map((link) => [link.cause, link]),
@@ -52,15 +57,23 @@ function relatedTo(view, id) {
   ]);
 }
 
-// Spans count code points, which JavaScript's own string indices do not.
+// Spans count code points, but JavaScript's string indices count UTF-16 units.
 function charactersOf(turn) {
   turn.characters ??= Array.from(turn.text);
   return turn.characters;
 }
 
-function quoteOf(view, link, most) {
+function quoteOf(view, link, maxChars) {
   const characters = charactersOf(view.turn(link.cause));
   const [start, end] = link.span ?? [0, characters.length];
-  const words = characters.slice(start, Math.min(end, start + most + 1)).join("");
-  return html("q", { dir: "auto" }, shortened(words, most));
+  const words = characters.slice(start, Math.min(end, start + maxChars + 1)).join("");
+  return html("q", { dir: "auto" }, shortened(words, maxChars));
+}
+
+// The start of a turn, without the parts that the model skipped, such as a quoted e-mail.
+function excerpt(turn, maxChars) {
+  if (!turn.skip.length) return shortened(turn.text, maxChars);
+  const characters = [...charactersOf(turn)];
+  for (const [start, end] of turn.skip) characters.fill("", start, end);
+  return shortened(characters.join("").trim(), maxChars);
 }

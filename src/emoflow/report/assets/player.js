@@ -1,4 +1,4 @@
-// Playing a turn, one at a time. Its sound is inside the page.
+// Plays one turn at a time. The audio is stored in the page.
 
 let playing = null;
 
@@ -7,15 +7,15 @@ const playLabel = (turn) => (playing?.turn === turn ? "■ Stop" : "▶ Play");
 function playButton(turn, tabindex) {
   function click(event) {
     event.stopPropagation();
-    const wasThis = playing?.turn === turn;
+    const wasPlaying = playing?.turn === turn;
     stopPlaying();
-    if (wasThis) return;
+    if (wasPlaying) return;
     const audio = new Audio(`data:audio/mpeg;base64,${turn.mp3}`);
     const stop = () => playing?.audio === audio && stopPlaying();
     playing = { turn, audio };
     audio.addEventListener("ended", stop);
     audio.play().catch(stop);
-    relabel(turn);
+    updatePlayButtons(turn);
   }
   return html("button", { type: "button", class: "play", tabindex, "data-plays": turn.id, click }, playLabel(turn));
 }
@@ -25,9 +25,9 @@ function stopPlaying() {
   const { turn, audio } = playing;
   playing = null;
   audio.pause();
-  relabel(turn);
+  updatePlayButtons(turn);
 }
 
-function relabel(turn) {
+function updatePlayButtons(turn) {
   for (const button of document.querySelectorAll(`[data-plays="${turn.id}"]`)) button.textContent = playLabel(turn);
 }

@@ -1,41 +1,40 @@
 // The flow graph: one lane a speaker, one column a turn, and arcs from cause to emotion.
 
-const LANE = 66;
-const TOP = 62;
-const NARROWEST = 66;
-const WIDEST = 110;
-const MOST_LANES = 12;
-const PRINTED_COLUMNS = 12;
+const LANE_HEIGHT = 66;
+const LINE_HEIGHT = 14;
+const TOP_MARGIN = 62;
+const MIN_COLUMN_WIDTH = 82;
+const MAX_COLUMN_WIDTH = 110;
+const MAX_LANES = 12;
+const PRINTED_COLUMNS = 9;
 
 // The speakers who talk most get a lane each, and the rest share the last.
 function lanesOf(turns) {
   const groups = [...groupBy(turns, (turn) => turn.speaker)];
   const busiest = [...groups].sort((a, b) => b[1].length - a[1].length);
-  const own = new Set(busiest.slice(0, MOST_LANES - (groups.length > MOST_LANES)));
+  const own = new Set(busiest.slice(0, MAX_LANES - (groups.length > MAX_LANES)));
   const speakers = groups.filter((group) => own.has(group)).map(([speaker]) => speaker);
   const names = speakers.map((speaker) => speaker ?? "Unknown");
   if (speakers.length < groups.length) names.push(`${groups.length - speakers.length} others`);
   const laneOf = (turn) =>
     speakers.includes(turn.speaker) ? speakers.indexOf(turn.speaker) : speakers.length;
-  return { names, yOf: (turn) => TOP + LANE * laneOf(turn) };
+  return { names, yOf: (turn) => TOP_MARGIN + LANE_HEIGHT * laneOf(turn) };
 }
 
-// Columns `first` up to `stop` of the view, to fit `width` where they can.
+// Draws the view's columns from `first` up to `stop`. They fit into `width` if they can.
 function timelineOf(view, first, stop, width) {
   const { names, yOf } = lanesOf(view.turns);
   const margin = width < 500 ? 84 : 124;
-  const step = Math.min(Math.max((width - margin - 16) / (stop - first), NARROWEST), WIDEST);
+  const step = Math.min(Math.max((width - margin - 16) / (stop - first), MIN_COLUMN_WIDTH), MAX_COLUMN_WIDTH);
   const columns = new Map(view.turns.map((turn, column) => [turn.id, column]));
   const at = (id) => [8 + step * (columns.get(id) - first + 0.5), yOf(view.turn(id))];
-  const size = { width: step * (stop - first) + 8, height: TOP + LANE * names.length - 24 };
+  const size = { width: step * (stop - first) + 8, height: TOP_MARGIN + LANE_HEIGHT * names.length - 24 };
   const crosses = (link) => {
     const ends = [columns.get(link.felt), columns.get(link.cause)];
     return link.felt !== link.cause && Math.max(...ends) >= first && Math.min(...ends) < stop;
   };
-  const laneY = (lane) => TOP + LANE * lane;
-  const labels = names.map((name, lane) =>
-    svg("text", { x: 8, y: laneY(lane) + 4 }, shortened(name, margin < 100 ? 9 : 14), svg("title", {}, name)),
-  );
+  const laneY = (lane) => TOP_MARGIN + LANE_HEIGHT * lane;
+  const labels = names.map((name, lane) => laneLabel(name, laneY(lane), margin < 100 ? 8 : 12));
   return [
     svg("svg", { class: "lanes", width: margin, height: size.height, "aria-hidden": true }, labels),
     svg(
@@ -48,8 +47,17 @@ function timelineOf(view, first, stop, width) {
   ];
 }
 
+// SVG does not wrap text, so a long name is split into lines here.
+function laneLabel(name, y, lineChars) {
+  const line = new RegExp(`\\S.{0,${lineChars - 1}}(?=\\s|$)|\\S{1,${lineChars}}`, "gu");
+  const lines = (shortened(name, 3 * lineChars).match(line) ?? []).slice(0, 4);
+  const top = y + 4 - (LINE_HEIGHT * (lines.length - 1)) / 2;
+  const spans = lines.map((text, index) => svg("tspan", { x: 8, y: top + LINE_HEIGHT * index }, text));
+  return svg("text", {}, spans, svg("title", {}, name));
+}
+
 function arcOf(link, [x0, y0], [x1, y1]) {
-  // Along a lane the arc bows over the turns between; across lanes it comes in from the side.
+  // Within a lane, the arc bends over the turns between its ends. Across lanes, it arrives from the side.
   const [bendX, bendY] =
     y0 === y1
       ? [(x0 + x1) / 2, y0 - Math.min(34 + Math.abs(x1 - x0) / 10, 70)]
@@ -67,6 +75,7 @@ function arcOf(link, [x0, y0], [x1, y1]) {
 
 function nodeOf(view, turn, [x, y], step, height) {
   const isCalm = turn.emotion === "neutral";
+  const word = turn.feeling ?? turn.emotion;
   const isOwnCause = view.causesOf(turn.id).some((link) => link.cause === turn.id);
   return svg(
     "g",
@@ -77,25 +86,26 @@ function nodeOf(view, turn, [x, y], step, height) {
     isOwnCause && svg("circle", { class: "ring", cx: x, cy: y, r: 13 }),
     svg("circle", { class: "dot", cx: x, cy: y, r: isCalm ? 6 : 10 }),
     view.shiftFrom.has(turn.id)
-      ? svg("text", { class: "shift", x, y: y + 28 }, `» ${turn.emotion}`)
-      : !isCalm && svg("text", { x, y: y + 28 }, turn.emotion),
+      ? svg("text", { class: "shift", x, y: y + 28 }, `» ${word}`)
+      : !isCalm && svg("text", { x, y: y + 28 }, word),
   );
 }
 
 function drawTimeline(view) {
   const box = byId("timeline");
-  fill(box, view.turns.length ? timelineOf(view, 0, view.turns.length, box.clientWidth) : []);
+  const isVisible = byId("timeline-part").open && view.turns.length;
+  fill(box, isVisible ? timelineOf(view, 0, view.turns.length, box.clientWidth) : []);
 }
 
-// Paper cannot scroll, so there the timeline wraps like lines of music.
+// Paper cannot scroll, so a printed timeline is split into rows.
 function drawPrintedTimeline(view) {
-  const strips = [];
+  const rows = [];
   for (let first = 0; first < view.turns.length; first += PRINTED_COLUMNS) {
     const stop = Math.min(first + PRINTED_COLUMNS, view.turns.length);
-    const width = 140 + NARROWEST * (stop - first);
-    strips.push(html("div", { class: "strip" }, timelineOf(view, first, stop, width)));
+    const width = 140 + MIN_COLUMN_WIDTH * (stop - first);
+    rows.push(html("div", { class: "timeline-row" }, timelineOf(view, first, stop, width)));
   }
-  fill(byId("printed-timeline"), strips);
+  fill(byId("printed-timeline"), rows);
 }
 
 function lightTimeline(id, related) {
@@ -104,7 +114,7 @@ function lightTimeline(id, related) {
   const arcs = box.querySelectorAll(`[data-felt="${id}"], [data-cause="${id}"]`);
   for (const arc of arcs) arc.classList.add("lit");
   const node = (turn) => box.querySelector(`[data-turn="${turn}"]`);
-  for (const other of related.keys()) node(other).classList.add("lit");
+  for (const other of related.keys()) node(other)?.classList.add("lit");
   if (!node(id)) return;
   node(id).classList.add("chosen");
   const x = node(id).getBBox().x - box.scrollLeft;

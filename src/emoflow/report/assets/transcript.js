@@ -1,4 +1,4 @@
-// The transcript, and the bar that spells out the chosen turn's causes and effects.
+// The transcript, and the bar that lists the chosen turn's causes and effects.
 
 const FOLDED_CHARS = 40;
 const rowOf = (id) => byId(`turn-${id}`);
@@ -18,19 +18,19 @@ function turnRow(view, turn) {
     "div",
     { id: `turn-${turn.id}`, class: "turn", role: "option", tabindex: -1, "data-turn": turn.id },
     html("span", { class: "number" }, String(turn.id)),
-    html("span", { class: "who" }, html("b", {}, nameOf(turn)), quiet(about.filter(Boolean).join(" · ")), turn.mp3 && playButton(turn, -1)),
+    html("span", { class: "who" }, html("b", {}, nameOf(turn)), about.filter(Boolean).map((text) => quiet(text)), turn.mp3 && playButton(turn, -1)),
     html(
       "div",
       { class: "body" },
       html("div", { class: "said", dir: "auto" }, wordsOf(view, turn, [], false)),
       Object.entries(turn.cues ?? {}).map(([kind, cue]) => html("div", { class: "cue quiet", dir: "auto" }, `${kind}: ${cue}`)),
-      feelingOf(view, turn),
+      emotionLine(view, turn),
     ),
     notesOf(view.conversation.notes?.[turn.id]),
   );
 }
 
-// What a reasoner said of one turn, a line for each point, with the point's name in bold.
+// The notes on one turn. A label at the start of a line, such as "Missed:", is bold.
 function notesOf(notes) {
   const lineOf = (line) => {
     const [, name = "", rest] = line.match(/^([\w &]{1,24}:)?(.*)/s);
@@ -40,12 +40,12 @@ function notesOf(notes) {
 }
 
 function timeOf({ sentAt, startS }) {
-  if (sentAt) return sentAt.replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d)[\d:.]*/, "$1 $2 ").replace("+00:00", "UTC");
+  if (sentAt) return sentAt.replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d)[\d:.]*/, "$1 $2 ").replace(/(\+00:00|Z)$/, "UTC");
   if (startS === null) return "";
   return `${Math.floor(startS / 60)}:${String(Math.floor(startS % 60)).padStart(2, "0")}`;
 }
 
-function feelingOf(view, turn) {
+function emotionLine(view, turn) {
   const before = view.shiftFrom.get(turn.id);
   if (turn.emotion === "neutral") return before && quiet(`» neutral, from ${before}`);
   const causes = view.causesOf(turn.id).map((link, index) => [
@@ -53,11 +53,11 @@ function feelingOf(view, turn) {
     quoteOf(view, link, 70),
     ` (${link.cause})`,
   ]);
-  const sure = turn.confidence !== null && ` ${percent(turn.confidence)}`;
-  return html("div", {}, chip(turn.emotion), quiet(sure, before && ` » from ${before}`, causes.flat()));
+  const confidence = turn.confidence !== null && ` ${percent(turn.confidence)}`;
+  return html("div", {}, chip(turn.emotion, turn.feeling), quiet(confidence, before && ` » from ${before}`, causes.flat()));
 }
 
-// The turn's text, cut wherever a cause's words or a part that the model skipped begin or end.
+// The turn's text in pieces. A piece ends at each edge of a cause's words or of a skipped part.
 function wordsOf(view, turn, litLinks, isUnfolded) {
   const characters = charactersOf(turn);
   const rangeOf = (link) => link.span ?? [0, characters.length];
@@ -71,7 +71,8 @@ function wordsOf(view, turn, litLinks, isUnfolded) {
     const text = characters.slice(start, end).join("");
     if (skipped[start]) {
       const title = "The model did not read this. Choose the turn to see all of it.";
-      return html("span", { class: "skipped", title }, isUnfolded || end - start <= FOLDED_CHARS ? text : " […] ");
+      const isFolded = !isUnfolded && end - start > FOLDED_CHARS;
+      return html("span", { class: isFolded ? "skipped folded" : "skipped", title }, html("span", {}, text));
     }
     const holds = (link) => rangeOf(link)[0] <= start && end <= rangeOf(link)[1];
     const lit = litLinks.find(holds);
@@ -101,18 +102,18 @@ function drawDetail(view, id, choose) {
   const jump = (turn, ...children) =>
     html("button", { type: "button", click: () => choose(turn, true) }, children, quiet(` turn ${turn}`));
   const causes = view.causesOf(id).map((link) => {
-    const sure = link.confidence !== null && quiet(` ${percent(link.confidence)} ·`);
-    return jump(link.cause, quoteOf(view, link, 70), sure);
+    const confidence = link.confidence !== null && quiet(` ${percent(link.confidence)} ·`);
+    return jump(link.cause, quoteOf(view, link, 70), confidence);
   });
   const effects = view
     .effectsOf(id)
     .filter((link) => link.felt !== id)
-    .map((link) => jump(link.felt, chip(link.emotion), " ", nameOf(view.turn(link.felt))));
+    .map((link) => jump(link.felt, chip(link.emotion, view.turn(link.felt).feeling), " ", nameOf(view.turn(link.felt))));
   const turn = view.turn(id);
   fill(byId("detail"), [
     html("b", {}, `${id} `, nameOf(turn)),
     turn.mp3 && playButton(turn, 0),
-    chip(turn.emotion),
+    chip(turn.emotion, turn.feeling),
     causes.length ? [html("span", {}, "because of"), ...causes] : [],
     effects.length ? [html("span", {}, "led to"), ...effects] : [],
     html("button", { type: "button", click: () => choose(null) }, "Clear"),
