@@ -26,9 +26,12 @@ _COMMON_ENGLISH_WORDS = frozenset(
 
 
 def warn_of_other_languages(
-    conversations: Iterable[C], languages: Sequence[str], model: str
+    conversations: Iterable[C], languages: Sequence[str], model: str, *, advise: bool = True
 ) -> Iterator[C]:
-    """The same conversations, with one warning for each source that has such text."""
+    """The same conversations, with one warning for each source that has such text.
+
+    With `advise`, the warning suggests the multilingual model.
+    """
     warned = set()
     for conversation in conversations:
         if conversation.source not in warned and (found := other_language(conversation, languages)):
@@ -41,7 +44,7 @@ def warn_of_other_languages(
                 found,
                 model,
                 ", ".join(languages),
-                _advice(languages),
+                _advice(languages) if advise else "",
             )
         yield conversation
 

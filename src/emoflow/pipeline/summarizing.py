@@ -101,7 +101,7 @@ def require_labels(conversations: Iterable[Conversation], fix: str) -> Iterable[
 
 def collect(results: Iterable[Conversation], scope: Scope) -> Corpus:
     corpus = Corpus(scope)
-    checked = warn_of_other_languages(results, ["en"], "the model that groups causes")
+    checked = warn_of_other_languages(results, ["en"], "the model that groups causes", advise=False)
     for result in tqdm(checked, unit=" conversations", delay=2, leave=False, disable=None):
         if isinstance(result, Analysis) and result.error is None:
             corpus.add(result)

@@ -14,7 +14,7 @@ from emoflow.summary.grouping import Integers
 NO_CATEGORY = -1
 
 _MAX_CATEGORIES, _MAX_PHRASES, _MAX_CHARS = 200, 100, 300
-_MIN_SIMILARITY = 0.45
+_MIN_SIMILARITY = 0.4
 _CHUNK = 2_048
 _FORM = 'write each category as "Late delivery" = ["the parcel is late", "it never arrived"]'
 _WORD = re.compile(r"\w+(?:'\w+)*")

@@ -16,34 +16,40 @@ import numpy as np
 from emoflow.summary.corpus import Mention
 from emoflow.summary.embedding import embed
 from emoflow.summary.phrases import STOCK_WORDS, tidy
-from emoflow.summary.themes import Cluster, count_conversations
+from emoflow.summary.themes import Cluster
 
 _MAX_MENTIONS_READ = 300
-_MAX_CANDIDATES = 30
+_MAX_CANDIDATES = 20
 _MAX_PHRASE_WORDS = 4
 _MAX_NAME_PHRASES, _MAX_NAME_WORDS, _MAX_NAME_CHARS = 3, 6, 60
 # A further phrase joins the name only if it has this share of the first one's score.
-_MIN_SCORE_SHARE = 0.45
+_MIN_SCORE_SHARE = 0.4
 # A phrase of only one conversation is a last resort.
-_ONE_OFF_DISCOUNT = 0.8
-_SEVERAL_WORDS_BONUS = 2
+_ONE_OFF_DISCOUNT = 0.9
+# "price gouging" says more than "price", although it is less frequent.
+_SEVERAL_WORDS_BONUS = 4
 # Words that share their first letters count as one: "crashes" and "crashing".
 _STEM_LETTERS = 5
 # A phrase never runs over punctuation, a number, a handle or a link.
 _BREAK = re.compile(r"(?<!\S)\S*?(?:[\d@]|://)\S*|[^\w\s'-]|_|(?<!\w)['-]|['-](?!\w)")
 _NEGATION = re.compile(r"not?|never|cannot|\w+n't|(?:ca|do|wo|did|does|is)nt")
+_NEGATED = "not"
 _PARTICLES = frozenset("in out up off down".split())
 _PARTICLE_VERBS = tuple("log sign lock kick hang hung shut turn cut set sold".split())
 # They can be part of a cause, but a name should not start or end with them.
 _WEAK_WORDS = frozenset(
     """
-    already always another anymore anyone around away back cant currently days didnt doesnt dont
-    down gets getting goes guys happening happens hour hours isnt ive keep keeps kept lets literally
-    making mins minutes month months neither off people saying says since somebody someone through
-    times told tried two until used using week weeks went while without wont
+    able already always another anymore anyone around away back cant currently days didnt doesnt
+    dont down fuck fucking gets getting goes guys happening happens hour hours into isnt ive keep
+    keeps kept lets literally longer making mins minutes month months neither off people saying
+    says shit since somebody someone through times told tried two until used using week weeks went
+    while without wont
     """.split()
 )
 _CONJUNCTIONS = frozenset("and but or because so that when if then i it".split())
+
+# The stems of a phrase's content words. "recover my account" and "account recovery" have one idea.
+_Idea = frozenset[str]
 
 
 class KeyPhrase(NamedTuple):
@@ -57,26 +63,25 @@ class KeyPhrase(NamedTuple):
 def find_key_phrases(clusters: Sequence[Cluster]) -> list[list[KeyPhrase]]:
     """The best phrases of each cluster, the best first."""
     # A category has the user's own name.
-    clusters = [each._replace(mentions=[]) if each.category else each for each in clusters]
-    stems = [{stem for m in _sample(cluster) for stem in _stems(m.words)} for cluster in clusters]
-    spread = Counter(stem for each in stems for stem in each)
+    samples = [[] if cluster.category else _sample(cluster) for cluster in clusters]
+    spread = Counter(
+        stem for sample in samples for stem in {s for m in sample for s in _stems(m.words)}
+    )
     rarity = {stem: math.log(1 + len(clusters) / count) for stem, count in spread.items()}
-    candidates = [_candidates(cluster, rarity) for cluster in clusters]
+    candidates = [_candidates(sample, rarity) for sample in samples]
     vectors = iter(embed([phrase.text for each in candidates for phrase in each]))
     ranked = []
     for cluster, phrases in zip(clusters, candidates, strict=True):
         rescored = []
         for phrase in phrases:
-            similarity = max(
-                float(next(vectors) @ cluster.centre / np.linalg.norm(cluster.centre)), 0
-            )
-            rescored.append(phrase._replace(score=math.sqrt(phrase.score) * similarity))
+            similarity = float(next(vectors) @ cluster.centre / np.linalg.norm(cluster.centre))
+            rescored.append(phrase._replace(score=math.sqrt(phrase.score) * max(similarity, 0)))
         ranked.append(sorted(rescored, key=_best_first))
     return ranked
 
 
 def build_name(phrases: Sequence[KeyPhrase], may_show: Callable[[KeyPhrase], bool]) -> str | None:
-    """The best phrase, and up to two more that recur and add other words."""
+    """The best phrase, and up to two more that add other words."""
     chosen: list[KeyPhrase] = []
     for phrase in phrases:
         if (not chosen or _adds_to(chosen, phrase)) and may_show(phrase):
@@ -93,27 +98,31 @@ def _adds_to(chosen: Sequence[KeyPhrase], phrase: KeyPhrase) -> bool:
         and len(longer) <= _MAX_NAME_CHARS
         and phrase.recurs
         and phrase.score >= _MIN_SCORE_SHARE * chosen[0].score
-        and not set(_stems(name)) & set(_stems(phrase.text))
+        and not _repeats(_stems(name), _stems(phrase.text))
     )
 
 
-def _candidates(cluster: Cluster, rarity: dict[str, float]) -> list[KeyPhrase]:
-    mentions_by_text: defaultdict[str, list[Mention]] = defaultdict(list)
-    conversations_by_stem: defaultdict[str, set[int]] = defaultdict(set)
-    for mention in _sample(cluster):
+def _repeats(these: Sequence[str], those: Sequence[str]) -> bool:
+    """Also true of "mail" and "email"."""
+    return any(this in that or that in this for this in these for that in those)
+
+
+def _candidates(mentions: Sequence[Mention], rarity: dict[str, float]) -> list[KeyPhrase]:
+    """One phrase for each idea, in its most frequent wording."""
+    wordings: defaultdict[_Idea, dict[str, list[Mention]]] = defaultdict(dict)
+    conversations: defaultdict[_Idea, set[int]] = defaultdict(set)
+    for mention in mentions:
         for text in set(_phrases(mention.words)):
-            mentions_by_text[text].append(mention)
-        for stem in _stems(f"{mention.words}. {mention.context or ''}"):
-            conversations_by_stem[stem].add(mention.conversation)
+            wordings[_idea(text)].setdefault(text, []).append(mention)
+        for text in _phrases(f"{mention.words}. {mention.context or ''}"):
+            conversations[_idea(text)].add(mention.conversation)
     candidates = []
-    for text, mentions in mentions_by_text.items():
-        stems = _stems(text)
-        shared = len(set.intersection(*(conversations_by_stem[stem] for stem in stems)))
-        # Its words may recur in other forms, but a phrase that recurs as it is reads better.
-        recurrence = (shared + count_conversations(mentions)) / 2 - _ONE_OFF_DISCOUNT
-        length_bonus = 1 if len(text.split()) == 1 else _SEVERAL_WORDS_BONUS
-        score = recurrence * length_bonus * fmean(rarity[stem] for stem in stems)
-        candidates.append(KeyPhrase(text, score, shared > 1, mentions))
+    for idea, by_text in wordings.items():
+        *_, text = min((-len(found), len(text), text) for text, found in by_text.items())
+        count = len(conversations[idea])
+        bonus = _SEVERAL_WORDS_BONUS if " " in text else 1
+        score = (count - _ONE_OFF_DISCOUNT) * bonus * fmean(rarity[s] for s in _stems(text))
+        candidates.append(KeyPhrase(text, score, count > 1, by_text[text]))
     return sorted(candidates, key=_best_first)[:_MAX_CANDIDATES]
 
 
@@ -132,11 +141,19 @@ def _phrases(text: str) -> Iterator[str]:
 
 
 def _stands_alone(words: Sequence[str]) -> bool:
-    """True of "charged twice", "can't log in" and "not delivered", but not of "and the parcel"."""
+    """True of "charged twice" and "can't log in", but not of "and the parcel" or "not my app"."""
     if len(words) > 1 and words[-1] in _PARTICLES and words[-2].startswith(_PARTICLE_VERBS):
         words = words[:-1]
-    starts_well = _is_content(words[0]) or _NEGATION.fullmatch(words[0])
-    return bool(starts_well) and _is_content(words[-1]) and _CONJUNCTIONS.isdisjoint(words)
+    first = words[1] if len(words) > 1 and _NEGATION.fullmatch(words[0]) else words[0]
+    return _is_content(first) and _is_content(words[-1]) and _CONJUNCTIONS.isdisjoint(words)
+
+
+def _idea(phrase: str) -> _Idea:
+    words = phrase.split()
+    idea = {*_stems(phrase), *_PARTICLES.intersection(words[-1:])}
+    if any(map(_NEGATION.fullmatch, words)):
+        idea.add(_NEGATED)
+    return frozenset(idea)
 
 
 def _runs_of_words(text: str) -> list[list[str]]:

@@ -191,9 +191,11 @@ class Summariser:
             for number in {mention.conversation for mention in mentions}:
                 theme_sizes[self._groups[number]][index] += 1
         groups = []
-        for name, size in _counts(self._groups).items():
+        sizes = _counts(self._groups)
+        for name in sorted(sizes, key=lambda name: name in (_NO_GROUP, _OTHER_GROUPS)):
             largest = [self._name(index) for index, _ in theme_sizes[name].most_common(1)]
-            groups.append(Group(name, size, _counts(by_group[name]), next(iter(largest), None)))
+            felt = _counts(by_group[name])
+            groups.append(Group(name, sizes[name], felt, next(iter(largest), None)))
         return groups
 
 
