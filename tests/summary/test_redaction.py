@@ -34,6 +34,7 @@ def plain_and_masked(example):
         "i spoke to «john» yesterday",
         "that was «bill green» with a green bill",
         "Hi «Mpho», we are looking into it. ^«Sena»",
+        "See this page. «https://example.org/help/how-to-change-your-booking» «Sasha»",
         "我是«王小明»啊",
         "Send it to «12 Elm Street, Leeds LS1 4AB» please.",
         "The customer in Tier 1 was charged $1,250.00 twice in 2025, at 10:30.",

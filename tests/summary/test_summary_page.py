@@ -25,7 +25,7 @@ def test_the_page_follows_the_emotion_and_opens_an_example(cli, written, saved, 
     assert figures() == ("75%", trend.format(1), ["100%", "50%"], "2", ["2 of 4"])
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     page.select_option("#theme-emotion", "anger")
-    assert figures() == ("50%", trend.format(0), ["100%", "0.0%"], "1", ["1 of 2"])
+    assert figures() == ("50%", trend.format(0), ["100%", "–"], "1", ["1 of 2"])
 
     page.select_option("#theme-emotion", "fear")
     stolen = page.locator("#themes > li", has_text=STOLEN)

@@ -17,6 +17,7 @@ _MIN_SCORE, _MIN_SURE_SCORE = 0.3, 0.9
 
 _LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f])+"
 _WORD = re.compile(_LETTERS)
+_LINK = re.compile(r"https?://\S+")
 _SENTENCE = re.compile(r"(?:[^.!?\n]|(?<=Mr|Ms|Dr)\.|(?<=Mrs)\.|\.(?=\w))+[.!?]*")
 # Thai, Japanese, Chinese and Korean.
 _UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]{2}")
@@ -65,6 +66,8 @@ class NameFinder:
 
     def find(self, text: str, known: frozenset[str]) -> Iterator[Span]:
         """The names in the text, and the places if it gives an address."""
+        # A link is masked anyway, and it would hide a name beside it from the recogniser.
+        text = _LINK.sub(lambda link: " " * len(link[0]), text)
         yield from self._in_usual_places(text)
         yield from (Span(*match.span("name")) for match in _SIGNED_INITIALS.finditer(text))
         yield from self._full_names(text)

@@ -50,15 +50,16 @@ function table(header, rows) {
   return html("div", { class: "grid" }, html("table", {}, head, rows.map(line)));
 }
 
-// A bar for each period: the theme's share of that period's conversations. The highest fills the box.
+// A bar for each period: the theme's share of that period's conversations. The highest fills the box,
+// but a period with few conversations does not set that scale.
 function trend(summary, theme) {
   const periods = Object.entries(summary.periods);
   if (periods.length < 2) return null;
   const shares = periods.map(([name, all]) => (theme.periods[name] ?? 0) / all);
-  const highest = Math.max(...shares) || 1;
+  const highest = Math.max(...shares.filter((_, index) => periods[index][1] >= FEW), 0) || Math.max(...shares) || 1;
   const labels = periods.map(([name, all]) => `${name}: ${theme.periods[name] ?? 0} of ${all}`);
   const bars = periods.map(([, all], index) => {
-    const height = Math.max((30 * shares[index]) / highest, 0.6);
+    const height = Math.max(30 * Math.min(shares[index] / highest, 1), 0.6);
     return svg("rect", { x: index + 0.1, width: 0.8, y: 30 - height, height, class: all < FEW ? "few" : "" }, svg("title", {}, labels[index]));
   });
   return svg("svg", { class: "trend", viewBox: `0 0 ${periods.length} 30`, preserveAspectRatio: "none", role: "img", "aria-label": labels.join("; ") }, bars);
@@ -82,7 +83,7 @@ function themesPart(summary, themes) {
   const note = [
     "Causes grouped by meaning. Each theme has its share of all conversations, and a typical quote. Open one for examples.",
     periods.length > 1
-      ? `The bars show its share in each ${summary.period} that has conversations, from ${periods[0]} to ${periods.at(-1)}. A pale bar has fewer than ${FEW} conversations.`
+      ? `The bars show its share in each ${summary.period} that has conversations, from ${periods[0]} to ${periods.at(-1)}. A bar is pale if its ${summary.period} has fewer than ${FEW} conversations.`
       : "There is no trend, because the conversations have no dates or only one.",
   ];
   const rest = [
@@ -107,7 +108,8 @@ function themesPart(summary, themes) {
 }
 
 function groupsPart(summary, themes) {
-  const row = (name, countOf) => [name, ...summary.groups.map((group) => share(countOf(group) ?? 0, group.conversations))];
+  const cell = (count, group) => (count ? share(count, group.conversations) : quiet("–"));
+  const row = (name, countOf) => [name, ...summary.groups.map((group) => cell(countOf(group), group))];
   // A group may have the name of a built-in property, such as "constructor".
   const countIn = (counts, name) => (Object.hasOwn(counts, name) ? counts[name] : 0);
   return summary.by && section("groups", `By ${summary.by}`, "The share of each group’s conversations, for the emotions and for the themes above.", table(
@@ -180,7 +182,7 @@ function emotionPicker() {
   const change = ({ target }) => drawFigures(summaries[target.selectedIndex]);
   const picker = html("select", { id: "theme-emotion", autocomplete: "off", change }, choices);
   picker.disabled = summaries.length === 1;
-  return html("div", { class: "controls" }, html("label", {}, "Count", picker));
+  return html("div", { class: "controls" }, html("label", {}, "Emotion", picker));
 }
 
 function drawSummary() {
