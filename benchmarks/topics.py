@@ -9,7 +9,8 @@ counts the customers' emotions. A thread with several themes counts in the large
 - purity: of those, the share that have the most frequent topic of their theme.
 
 Many tiny themes would be pure by chance, so both are also given for the themes that the page shows
-first, and the purity also for shuffled topics. The last line scores examples/themes.toml.
+first, and the purity also for shuffled topics. The talk corpus trains on most of the threads, so
+the others are also scored alone. The last line scores examples/themes.toml.
 """
 
 import random
@@ -63,11 +64,17 @@ def theme_by_thread(themes: Sequence[Cluster]) -> dict[int, int]:
     return found
 
 
-def purity(themes: Mapping[int, int], topics: Sequence[str]) -> float:
+def with_main_topic(themes: Mapping[int, int], topics: Sequence[str]) -> set[int]:
+    """The threads that have the most frequent topic of their theme."""
     counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for thread, theme in themes.items():
         counts[theme][topics[thread]] += 1
-    return sum(max(each.values()) for each in counts.values()) / len(themes)
+    main_topics = {theme: each.most_common(1)[0][0] for theme, each in counts.items()}
+    return {thread for thread, theme in themes.items() if topics[thread] == main_topics[theme]}
+
+
+def purity(themes: Mapping[int, int], topics: Sequence[str]) -> float:
+    return len(with_main_topic(themes, topics)) / len(themes)
 
 
 def report(analyses: Sequence[emoflow.Analysis], topics: Sequence[str]) -> None:
@@ -86,6 +93,15 @@ def report(analyses: Sequence[emoflow.Analysis], topics: Sequence[str]) -> None:
             f"{len(chosen)} themes: coverage {len(themes) / len(topics):.0%},"
             f" purity {purity(themes, topics):.0%} ({by_chance:.0%} with shuffled topics)"
         )
+
+    trained = {each.id.removeprefix("twitter-care-") for each in emoflow.read("talk:train")}
+    unseen = {position for position, each in enumerate(analyses) if each.id not in trained}
+    themes = theme_by_thread(clusters)
+    covered = unseen & themes.keys()
+    print(
+        f"{len(unseen)} threads outside talk:train: coverage {len(covered) / len(unseen):.0%},"
+        f" purity {len(covered & with_main_topic(themes, topics)) / len(covered):.0%}"
+    )
 
     categories = [each for each in find_themes(analyses, THEMES_FILE) if each.category]
     placed = {

@@ -31,6 +31,7 @@ def plain_and_masked(example):
         "Will you send the bill? I will wait.",
         "I spoke to «Will» and to «Bill» about the bill.",
         "Your colleague «Priya Raman» promised a refund.",
+        "Don't worry. Please ask «Don».",
         "i spoke to «john» yesterday",
         "that was «bill green» with a green bill",
         "Hi «Mpho», we are looking into it. ^«Sena»",

@@ -60,33 +60,32 @@ class KeyPhrase(NamedTuple):
     """Those that have the phrase, the most central first."""
 
 
-def find_key_phrases(clusters: Sequence[Cluster]) -> list[list[KeyPhrase]]:
-    """The best phrases of each cluster, the best first."""
-    # A category has the user's own name.
-    samples = [[] if cluster.category else _sample(cluster) for cluster in clusters]
-    spread = Counter(
-        stem for sample in samples for stem in {s for m in sample for s in _stems(m.words)}
-    )
-    rarity = {stem: math.log(1 + len(clusters) / count) for stem, count in spread.items()}
-    candidates = [_candidates(sample, rarity) for sample in samples]
-    vectors = iter(embed([phrase.text for each in candidates for phrase in each]))
-    ranked = []
-    for cluster, phrases in zip(clusters, candidates, strict=True):
-        rescored = []
-        for phrase in phrases:
-            similarity = float(next(vectors) @ cluster.centre / np.linalg.norm(cluster.centre))
-            rescored.append(phrase._replace(score=math.sqrt(phrase.score) * max(similarity, 0)))
-        ranked.append(sorted(rescored, key=_best_first))
-    return ranked
+class Namer:
+    """It names a cluster only when asked, since a page shows few of them."""
 
+    def __init__(self, clusters: Sequence[Cluster], may_show: Callable[[KeyPhrase], bool]) -> None:
+        self._may_show = may_show
+        stems = ({stem for m in _sample(each) for stem in _stems(m.words)} for each in clusters)
+        spread = Counter(stem for each in stems for stem in each)
+        self._rarity = {stem: math.log(1 + len(clusters) / count) for stem, count in spread.items()}
 
-def build_name(phrases: Sequence[KeyPhrase], may_show: Callable[[KeyPhrase], bool]) -> str | None:
-    """The best phrase, and up to two more that add other words."""
-    chosen: list[KeyPhrase] = []
-    for phrase in phrases:
-        if (not chosen or _adds_to(chosen, phrase)) and may_show(phrase):
-            chosen.append(phrase)
-    return ", ".join(phrase.text for phrase in chosen) or None
+    def name(self, cluster: Cluster) -> str | None:
+        """The best phrase, and up to two more that add other words."""
+        chosen: list[KeyPhrase] = []
+        for phrase in self._key_phrases(cluster):
+            if (not chosen or _adds_to(chosen, phrase)) and self._may_show(phrase):
+                chosen.append(phrase)
+        return ", ".join(phrase.text for phrase in chosen) or None
+
+    def _key_phrases(self, cluster: Cluster) -> list[KeyPhrase]:
+        candidates = _candidates(_sample(cluster), self._rarity)
+        centre = cluster.centre / np.linalg.norm(cluster.centre)
+        similarities = embed([phrase.text for phrase in candidates]) @ centre
+        rescored = (
+            phrase._replace(score=math.sqrt(phrase.score) * max(float(similarity), 0))
+            for phrase, similarity in zip(candidates, similarities, strict=True)
+        )
+        return sorted(rescored, key=_best_first)
 
 
 def _adds_to(chosen: Sequence[KeyPhrase], phrase: KeyPhrase) -> bool:

@@ -23,7 +23,7 @@ _SENTENCE = re.compile(r"(?:[^.!?\n]|(?<=Mr|Ms|Dr)\.|(?<=Mrs)\.|\.(?=\w))+[.!?]*
 _UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]{2}")
 _MAX_UNSPACED_CHARS = 8
 _NOT_NAMES = frozenset("speaker the and of from team com support bot".split())
-_UNLIKELY_NAMES = STOCK_WORDS - {"will", "may", "hope"}
+_UNLIKELY_NAMES = STOCK_WORDS - {"will", "may", "hope", "don"}
 _NAME = rf"(?P<name>{_LETTERS})"
 _GREETINGS = "hi hey hello dear hiya morning afternoon evening".split()
 _FAREWELLS = "thanks|thank you|thx|cheers|regards|sincerely|bye"

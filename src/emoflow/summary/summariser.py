@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 from emoflow.core.triage import ENDINGS
 from emoflow.summary.categories import Category
 from emoflow.summary.corpus import Corpus, Mention
 from emoflow.summary.findings import Example, Group, Party, Reply, Shift, Summary, Theme
-from emoflow.summary.naming import build_name, find_key_phrases
+from emoflow.summary.naming import Namer
 from emoflow.summary.periods import days_of, periods
 from emoflow.summary.presenter import Presenter, RedactingPresenter
 from emoflow.summary.themes import choose_examples, count_conversations, find_clusters
@@ -45,7 +46,8 @@ class Summariser:
             for cluster in find_clusters(corpus.causes, categories, by_mood=True)
             if cluster.category or count_conversations(cluster.mentions) >= self._min_conversations
         ]
-        self._key_phrases = find_key_phrases(self.clusters)
+        self._namer = Namer(self.clusters, self.presenter.may_show)
+        self._name = cache(self._find_name)
         has_recovery = any(reply.is_recovery for reply in corpus.replies)
         self._reply_kinds = find_clusters(corpus.replies, by_mood=False) if has_recovery else []
 
@@ -127,9 +129,9 @@ class Summariser:
             examples=examples,
         )
 
-    def _name(self, index: int) -> str:
+    def _find_name(self, index: int) -> str:
         cluster = self.clusters[index]
-        name = cluster.category or build_name(self._key_phrases[index], self.presenter.may_show)
+        name = cluster.category or self._namer.name(cluster)
         if name:
             return name
         quote = self.presenter.example(cluster.mentions[0]).quote
