@@ -81,9 +81,7 @@ TARGETS = {
     "detection": Target(read, [seed for name, seed in SEEDS.items() if name != "parquet"]),
     "threads-in-cells": Target(read, [TABLE_OF_THREADS]),
     "notes": Target(read, [TRANSCRIPT.encode()]),
-    "json-lines": Target(
-        read, [SEEDS[name] + b"\n" + SEEDS[name] for name in ("openai", "claude")]
-    ),
+    "json-lines": Target(read, [(SEEDS["sharegpt"] + b"\n") * 2, b'{"text": "Hi"}\n' * 2]),
     "zip": Target(read, [zipped(**{"2026-03-14.json": SEEDS["slack"], "a.eml": SEEDS["email"]})]),
     "long-list": Target(
         lambda data: long_lists.as_json_lines(data[:9], io.BytesIO(data[9:])).close(),

@@ -69,6 +69,7 @@ def messenger(*texts, **fields):
         ("ana.li_7 sent an attachment.", {"share": {"link": "https://example.org"}}),
         ("Ana started a video chat", {}),
         ("You missed a call from Ben.", {}),
+        ("You called Ben.", {}),
         ("Audio call ended", {}),
         ("Ana hat dich angerufen.", {"call_duration": 0}),
         ("Ana Li added Ben Wu to the group.", {}),
@@ -84,7 +85,7 @@ def test_messenger_notices(said, text, fields):
 
 
 def test_messenger_keeps_what_people_typed(said):
-    typed = ["I sent an attachment.", "Ben left the group.", "You called me a liar.", "Liked it"]
+    typed = ["I sent an attachment.", "Ben left the group.", "You called me.", "Liked it"]
     export = messenger(*typed, "Ana created a poll: Lunch?", "Sorry (edited)")
     assert said(export) == [[f"Ana Li|{text}" for text in (*typed, "Lunch?", "Sorry")]]
 

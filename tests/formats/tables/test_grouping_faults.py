@@ -115,3 +115,8 @@ def test_a_date_order_that_changes_nothing_is_only_a_warning(said, caplog, conte
 def test_a_date_order_that_sorts_or_splits_is_refused(parsed, content):
     with pytest.raises(InputError, match="pass --date-order"):
         parsed(content)
+
+
+def test_a_salesforce_report_has_the_fields_labels(parsed):
+    (found,) = parsed("Case ID,From Name,Is Incoming,Text Body\n5,Ana,1,Late\n5,Ben,0,Sorry")
+    assert [turn.role for turn in found.utterances] == ["customer", "agent"]

@@ -35,7 +35,7 @@ _KNOWN_NAMES = {
     "address": "fromaddress fromemail senderaddress senderemail authoremail",
     "html": "htmlbody bodyhtml",
     "role": "role authorrole speakerrole senderrole participantrole authortype sendertype usertype"
-    " speakertype direction inbound incoming isagent iscustomer",
+    " speakertype direction inbound incoming isincoming isagent iscustomer",
     "time": "timestamp datetime sentat messagedate sentdate createdat created createdtime"
     " createddate createdutc messagetime timestampms sent ts date time",
     "clock": "time",

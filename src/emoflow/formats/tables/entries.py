@@ -16,7 +16,10 @@ Row = tuple[str, Mapping[str, Any]]
 
 _YES, _NO = ("true", "yes", "y", "1", "wahr"), ("false", "no", "n", "0", "falsch")
 # The role that "yes" means in a column of that name.
-_ROLE_IF_YES = {"inbound": CUSTOMER, "incoming": CUSTOMER, "iscustomer": CUSTOMER, "isagent": AGENT}
+_ROLE_IF_YES = {
+    **dict.fromkeys(("inbound", "incoming", "isincoming", "iscustomer"), CUSTOMER),
+    "isagent": AGENT,
+}
 
 
 class Entry(NamedTuple):
