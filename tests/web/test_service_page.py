@@ -136,10 +136,9 @@ def test_the_user_chooses_among_a_tables_columns(save, page):
 
 
 @pytest.mark.parametrize("question", ["How did you feel about the delivery?", "Q1: tell us more"])
-def test_a_survey_that_is_not_recognised_as_a_table_has_columns_too(question, page):
+def test_a_survey_with_questions_as_names_has_columns_too(question, page):
     choose_file(page, "survey.csv", as_csv([["Person", question], [1, "Late."], [2, "Fine."]]))
     page.get_by_label("Text column").select_option(question)
-    page.get_by_label("Format").select_option("csv")
     expect(in_report(page, "#turn-1 .said")).to_have_text("Late.")
 
 

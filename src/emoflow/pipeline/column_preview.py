@@ -42,11 +42,11 @@ def _columns(document: Document) -> list[Column]:
     except NoFormatError:
         format = None
     if format == "xlsx":
-        sheets = xlsx._sheets(document).values()
+        sheets = xlsx.read_sheets(document).values()
         return [c for s in sheets for c in _grid_columns(s.grid, s.columns, document.options)]
     if format not in ("csv", None) and not document.name.lower().endswith((".csv", ".tsv")):
         return []
-    _, grid = delimited._find_separator(document)
+    _, grid = delimited.find_separator(document)
     widths = {len(cells) for _, cells in grid[:5]}
     # A table whose header has long names, as in a survey, is not recognised as a table.
     if format != "csv" and (len(grid) < 2 or len(widths) > 1 or widths == {1}):

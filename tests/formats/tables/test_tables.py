@@ -251,3 +251,13 @@ def test_one_speaker_however_the_name_is_typed(parsed):
 def test_whispers_table_counts_milliseconds(parsed, unit):
     (found,) = parsed(f"start\tend\ttext\n{unit}\t{2 * unit}\tIs it late?")
     assert (found.utterances[0].start_s, found.utterances[0].end_s) == (1, 2)
+
+
+@pytest.mark.parametrize("question", ["Q1: tell us more", "How did you feel about the delivery?"])
+def test_a_survey_is_a_table_and_never_a_transcript(tmp_path, question):
+    survey = tmp_path / "survey.csv"
+    survey.write_text(f"id,speaker,{question}\n1,Ann,In short: late\n2,Bob,Fine\n")
+    with pytest.raises(emoflow.InputError, match="--text-column"):
+        list(emoflow.read(survey))
+    conversations = emoflow.read(survey, text_column=question)
+    assert [u.text for c in conversations for u in c.utterances] == ["In short: late", "Fine"]

@@ -101,8 +101,13 @@ def _named_by_user(options: ReadOptions) -> dict[str, str]:
 
 def header_score(cells: Iterable[object], options: ReadOptions) -> int:
     """How many cells are known column names. 0 if none of them names the text column."""
-    keys = {column_key(cell) for cell in cells if isinstance(cell, str) and ": " not in cell[:80]}
     named = {purpose: column_key(name) for purpose, name in _named_by_user(options).items()}
+    # A cell with a colon is a line of a transcript, unless the user named it as a column.
+    keys = {
+        column_key(cell)
+        for cell in cells
+        if isinstance(cell, str) and (": " not in cell[:80] or column_key(cell) in named.values())
+    }
     texts = [named["text"]] if "text" in named else _KNOWN_NAMES["text"].split()
     return len(keys & (_ALL_KNOWN_NAMES | set(named.values()))) if keys.intersection(texts) else 0
 

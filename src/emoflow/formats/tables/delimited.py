@@ -18,7 +18,7 @@ _MAX_COLUMN_NAME_WORDS = 5
 def recognises(document: Document) -> bool:
     if document.is_json:
         return False
-    _, sample = _find_separator(document)
+    _, sample = find_separator(document)
     known_columns, index = find_header(sample, document.options)
     if known_columns > 1 or (known_columns and document.options.text_column):
         return True
@@ -29,9 +29,13 @@ def recognises(document: Document) -> bool:
             names.speaker_label(c[0]) for c in body[:1]
         )
         return bool(known_columns) and index == 0 and not is_title
+    if not body or any(len(cells) != len(header) for cells in body[:5]):
+        return False
     # Rows of equal width under short names are a table, even if no column name is known.
-    are_names = all(len(c.split()) <= _MAX_COLUMN_NAME_WORDS and ":" not in c for c in header)
-    return are_names and bool(body) and all(len(cells) == len(header) for cells in body[:5])
+    if all(len(cell.split()) <= _MAX_COLUMN_NAME_WORDS and ":" not in cell for cell in header):
+        return True
+    # A survey has whole questions as names. Only the file's name tells it from a transcript.
+    return document.name.lower().endswith((".csv", ".tsv")) and ":" not in header[0]
 
 
 def read(document: Document) -> Iterator[Conversation]:
@@ -40,11 +44,11 @@ def read(document: Document) -> Iterator[Conversation]:
 
 def read_chunks(chunks: Iterable[str], head: Document) -> Iterator[Conversation]:
     """Read a file's text in chunks of whole lines. `head` holds the first chunk."""
-    separator, _ = _find_separator(head)
+    separator, _ = find_separator(head)
     yield from read_grid(parse_rows(chunks, separator, head), head)
 
 
-def _find_separator(document: Document) -> tuple[str, Grid]:
+def find_separator(document: Document) -> tuple[str, Grid]:
     """The separator that gives the best header, and the first rows as it splits them."""
     start = document.text[:_FIRST_CHARS]
     samples = {s: list(islice(parse_rows([start], s), FIRST_ROWS)) for s in _SEPARATORS}

@@ -19,7 +19,7 @@ _SparseRow = tuple[int, dict[int, Any]]
 """A row's number, and its values by the number of their column."""
 
 
-class _Sheet(NamedTuple):
+class Sheet(NamedTuple):
     grid: Grid
     columns: list[int]
 
@@ -29,7 +29,7 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document) -> Iterator[Conversation]:
-    sheets = _sheets(document)
+    sheets = read_sheets(document)
     # If no sheet has a known header, read the longest, so that the error can list its columns.
     chosen = [name for name, s in sheets.items() if find_header(s.grid, document.options)[0]]
     chosen = chosen or sorted(sheets, key=lambda name: len(sheets[name].grid))[-1:]
@@ -43,7 +43,7 @@ def read(document: Document) -> Iterator[Conversation]:
                 yield replace(conversation, source=source)
 
 
-def _sheets(document: Document) -> dict[str, _Sheet]:
+def read_sheets(document: Document) -> dict[str, Sheet]:
     import openpyxl
 
     rows_by_title: defaultdict[str, list[_SparseRow]] = defaultdict(list)
@@ -85,8 +85,8 @@ def _sparse_rows(book: Any, sheet: Any) -> Iterator[_SparseRow]:
                 yield number, values
 
 
-def _without_empty_columns(rows: Sequence[_SparseRow], document: Document) -> _Sheet:
+def _without_empty_columns(rows: Sequence[_SparseRow], document: Document) -> Sheet:
     columns = sorted({column for _, cells in rows for column in cells})
     limits.check_limit(len(rows) * len(columns), limits.SHEET_CELLS, "cells in a sheet")
     limits.check_unpacking(len(rows) * len(columns), len(document.data))
-    return _Sheet([(number, list(map(cells.get, columns))) for number, cells in rows], columns)
+    return Sheet([(number, list(map(cells.get, columns))) for number, cells in rows], columns)
