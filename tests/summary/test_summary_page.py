@@ -33,6 +33,9 @@ def test_the_page_follows_the_emotion_and_opens_an_example(cli, written, saved, 
     stolen.locator(".examples button").click()
     assert page.inner_text("mark.lit") == STOLEN
     assert not page.is_visible("#overview")
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    back, strip = (page.locator(id).bounding_box() for id in ("#back", "#strip-bar"))
+    assert 0 <= back["y"] <= strip["y"] - back["height"]
     page.click("#back")
     page.wait_for_selector("#overview")
     assert page.evaluate("document.activeElement.closest('.examples') !== null")
