@@ -59,6 +59,8 @@ def test_gold_labels_with_emotions_only_in_triplets_count():
         ("Brilliant, thank you!", "joy", "recovered"),
         ("Thanks", "joy", "unclear"),
         ("lol", "joy", "unclear"),
+        ("Thanks a lot! I hope the new card comes soon.", "gratitude", "unclear"),
+        ("Thank you so much. Where do I get the refund?", "gratitude", "unclear"),
         ("ok thank you so much", "neutral", "unclear"),
         ("My order number is 5518.", "neutral", "unclear"),
         ("It's not fixed now", "neutral", "unclear"),

@@ -19,7 +19,6 @@ def _any_phrase(*phrases: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(phrases)})\b")
 
 
-_RECOVERED_FEELINGS = ("relief", "gratitude")
 _STATED_FIX = _any_phrase(
     r"(?:it|that|this|everything|all)(?: all| finally| just| really)? (?:worked|works)",
     r"(?:works|working|fixed|sorted|solved|resolved|fine) (?:now|again)",
@@ -43,6 +42,8 @@ _DOUBT = _any_phrase(
     r"will|\w+'ll|would|should|might|maybe|want|need|please|make sure|try",
     r"said|says?|told|claims?|thought|supposed|before|yesterday|earlier|ago|last|used to",
 )
+# Someone who thanks, and also asks or hopes for something, is still waiting for it.
+_STILL_WAITING = _any_phrase(r"hope|hopefully|hoping|please|pls|still|in advance|let me know")
 _SENTENCE = re.compile(r"[^.!?\n]+[.!?]*")
 
 
@@ -50,11 +51,14 @@ def shows_recovery(turn: Utterance, emotion: str) -> bool:
     """Whether this turn, which is labelled `emotion`, shows that a problem is over."""
     if emotion in NEGATIVE:
         return False
-    if emotion == "joy" and turn.feeling in _RECOVERED_FEELINGS:
+    if emotion == "joy" and turn.feeling == "relief":
         return True
     text = blank_out(turn.text, turn.skip).casefold().replace("’", "'")
+    is_glad = emotion == "joy" and "?" not in text and not _STILL_WAITING.search(text)
+    if is_glad and turn.feeling == "gratitude":
+        return True
     return any(
-        _STATED_FIX.search(sentence) or (emotion == "joy" and _GLADNESS.search(sentence))
+        _STATED_FIX.search(sentence) or (is_glad and _GLADNESS.search(sentence))
         for sentence in _SENTENCE.findall(text)
         if "?" not in sentence and not _DOUBT.search(sentence)
     )
