@@ -76,7 +76,7 @@ def test_wrong_spans_and_unusable_predictions_are_shown(errors_page, browse):
     page = browse(errors_page([emoflow.to_record(gold)], submission))
     assert texts(page, "#error-counts button") == ["1"] * 4
     expected = {
-        "span": "Wrong words: “Sadly the visit” in turn 1; the gold has “visit was cancelled”",
+        "span": "Different words: “Sadly the visit” in turn 1; the gold has “visit was cancelled”",
         "unknown_label": 'Could not be used: ["2_<b>rage", "1_0_1"] (not one of the six',
         "id_out_of_range": 'Could not be used: ["9_joy", "1_0_1"] (no such utterance',
         "malformed": 'Could not be used: "nonsense" (not an',

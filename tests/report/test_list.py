@@ -18,7 +18,7 @@ TICKETS = [
     chat(
         turn("Kim", "I was charged twice."),
         turn("Kim", "Well?", "frustration", (1, "charged twice")),
-        turn("Kim", "Refund it!", "anger", 1),
+        turn("Kim", "Refund it (that’s $5)!", "anger", 1),
         id="T-10",
     ),
 ]
@@ -60,7 +60,7 @@ def test_filters_and_the_search_narrow_the_table(browse):
     page.select_option("#speaker", "Kim")
     assert texts(page, IDS) == ["T-10"]
     page.click("#reset")
-    page.fill("#search", "REFUND twice")
+    page.fill("#search", "REFUND twice (that's $5")
     assert texts(page, IDS) == ["T-10"]
 
 

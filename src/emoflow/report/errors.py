@@ -19,7 +19,7 @@ _TITLE_BY_KIND = {
     "emotion": "Turns with the wrong emotion",
     "missed": "Gold triplets that were missed",
     "extra": "Predicted triplets that are not in the gold",
-    "span": "Right triplets with the wrong cause words",
+    "span": "Right triplets whose cause words differ from the gold",
     **{reason: f"Could not be used: {text}" for reason, text in UNUSABLE.items()},
 }
 
@@ -100,7 +100,7 @@ def _triplet_errors(
             yield _Error("missed", link.emotion_id, f"{note}, {gold_words}" if gold_words else note)
         elif spans is not None and gold_words and set(spans[link]) != set(gold_spans[link]):
             words = _quotes(gold, link, spans[link]) or "none"
-            note = f"Wrong words: {words} in turn {link.cause_id}; the gold has {gold_words}"
+            note = f"Different words: {words} in turn {link.cause_id}; the gold has {gold_words}"
             yield _Error("span", link.emotion_id, note)
     for link in links:
         if link not in gold_links:

@@ -49,7 +49,7 @@ function drawHeader(conversation) {
 function findJumpTargets(words) {
   const isSearch = words.length > 0;
   jumpTargets = view.turns.filter((turn) =>
-    isSearch ? hasWords(searchable(textToSearch(turn)), words) : hasFeeling(turn) && view.matches(turn.id),
+    isSearch ? words.every((word) => turnHasWord(turn, word)) : hasFeeling(turn) && view.matches(turn.id),
   );
   for (const [id, direction] of [["jump-back", "Previous"], ["jump-forward", "Next"]]) {
     byId(id).title = byId(id).ariaLabel = `${direction} ${isSearch ? "search result" : "feeling"}`;

@@ -8,23 +8,25 @@ const MAX_MENU_NAMES = 200;
 
 const option = (value, text) => html("option", { value }, text);
 const endingOf = (conversation) => (conversation.error ? "not analysed" : conversation.triage.ending);
-const searchable = (text) => text.normalize("NFKC").toLowerCase().replaceAll("’", "'");
+
+// Matches the word in any case, with either apostrophe, and with accents stored in either way.
+function patternOf(word) {
+  const escape = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/['’]/g, "['’]");
+  return new RegExp(`${escape(word.normalize("NFC"))}|${escape(word.normalize("NFD"))}`, "iu");
+}
 
 function filtersIn(place) {
-  const words = searchable(place.search ?? "").split(/\s+/).filter(Boolean);
+  const words = (place.search ?? "").split(/\s+/).filter(Boolean).map(patternOf);
   return { ...place, words, confidence: (Number(place.confidence) || 0) / 100 };
 }
 
-const hasWords = (text, words) => words.every((word) => text.includes(word));
-const textToSearch = (turn) => `${turn.speaker ?? ""} ${turn.feeling ?? ""} ${turn.text}`;
+const turnHasWord = ({ text, speaker, feeling }, word) => word.test(text) || word.test(speaker ?? "") || word.test(feeling ?? "");
 
 function conversationMatches(conversation, filters) {
   if (filters.ending && endingOf(conversation) !== filters.ending) return false;
   if (!conversation.turns.some((turn) => matchesFilters(turn, filters))) return false;
-  if (!filters.words.length) return true;
   const { id, source, turns } = conversation;
-  conversation.searchText ??= searchable([id, source, ...turns.map(textToSearch)].join("\n"));
-  return hasWords(conversation.searchText, filters.words);
+  return filters.words.every((word) => word.test(id) || word.test(source) || turns.some((turn) => turnHasWord(turn, word)));
 }
 
 // The values of "role" or "speaker" in these conversations, the most frequent first.

@@ -39,8 +39,9 @@ function stripBars(view) {
 function drawStrip(view) {
   const { turns, moments } = view.conversation;
   const fullHeight = { y: STRIP_TOP, height: STRIP_HEIGHT };
+  // A band is a little narrower than its turns, so that two moments do not merge.
   const bands = moments.flatMap(({ first, last }, index) => [
-    svg("rect", { class: "moment", x: stripX(view, first - 1), width: stripX(view, last - first + 1), ...fullHeight }),
+    svg("rect", { class: "moment", x: stripX(view, first - 0.95), width: stripX(view, last - first + 0.9), ...fullHeight }),
     svg("text", { x: stripX(view, (first - 1 + last) / 2), y: STRIP_TOP - 5 }, String(index + 1)),
   ]);
   fill(byId("strip"), [
