@@ -13,11 +13,13 @@ from emoflow.core.conversation import Analysis, Conversation, Utterance
 from emoflow.core.errors import InputError
 from emoflow.core.failure import Failure, Result
 from emoflow.core.flow import COVERAGE
+from emoflow.core.monitor import ALERT_THRESHOLD
 from emoflow.evaluation import scoring
 from emoflow.formats.options import GAP, ReadOptions, parse_gap
 from emoflow.media.options import DEFAULT_WHISPER, TranscriptionOptions
 from emoflow.models import families
 from emoflow.pipeline.inputs import read_source
+from emoflow.pipeline.live import LiveConversation, Update, as_live_model
 from emoflow.pipeline.objects import as_one_conversation, as_results, with_checked_input
 from emoflow.report import page, rows
 
@@ -78,6 +80,26 @@ def analyze(
     if isinstance(result, Failure):
         raise result.as_error()
     return result
+
+
+class Live:
+    """One conversation, judged a turn at a time on what came before.
+
+    `model` is as in `analyze`, and many conversations can share it. `alert` is the upset, from 0
+    to 1, at which a turn raises an alert.
+    """
+
+    def __init__(
+        self, model: Analyzer | str | Path | None = None, *, alert: float = ALERT_THRESHOLD
+    ) -> None:
+        if isinstance(model, str | Path):
+            families.check_runs_live(model)
+        self._conversation = LiveConversation(as_live_model(_as_model(model)), alert)
+
+    def add(self, speaker: str | None, text: str, *, role: str | None = None) -> Update:
+        """Judge the next turn. One that is refused leaves the conversation as it was."""
+        turn = record.read_utterance({"speaker": speaker, "text": text, "role": role}, 1)
+        return self._conversation.add(turn)
 
 
 def to_record(conversation: Conversation) -> dict[str, Any]:

@@ -12,7 +12,14 @@ _MODULES = {
     "media": _MEDIA,
     "vllm": ("vllm",),
     "ray": ("ray", "pandas"),
-    "serve": ("fastapi", "fastapi_offline", "prometheus_client", "python_multipart", "uvicorn"),
+    "serve": (
+        "fastapi",
+        "fastapi_offline",
+        "prometheus_client",
+        "python_multipart",
+        "uvicorn",
+        "websockets",
+    ),
 }
 
 

@@ -26,6 +26,7 @@ from emoflow.cli import (
     traces,
     train,
     verl,
+    watch,
 )
 from emoflow.core.errors import EmoflowError
 from emoflow.pipeline.errors import AlreadyReportedError, UsageError
@@ -37,6 +38,7 @@ log = logging.getLogger("emoflow")
 _COMMANDS = {
     "analyze": analyze,
     "summarize": summarize,
+    "watch": watch,
     "serve": serve,
     "convert": convert,
     "cues": cues,

@@ -6,7 +6,7 @@ import os
 import signal
 import socket
 
-from emoflow.cli import model
+from emoflow.cli import model, watch
 from emoflow.cli.arguments import count
 from emoflow.extras import require
 from emoflow.models import families
@@ -45,6 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="the largest body (default: %(default)s)",
     )
+    watch.configure_live(parser)
     model.configure(parser)
 
 
@@ -54,7 +55,7 @@ def run(arguments: argparse.Namespace) -> None:
     import uvicorn
 
     from emoflow.models.sessions import core_count
-    from emoflow.web.service import access, app
+    from emoflow.web.service import access, app, live
     from emoflow.web.service.request_queue import RequestQueue
 
     token = os.environ.get(_TOKEN, "").strip() or None
@@ -73,9 +74,21 @@ def run(arguments: argparse.Namespace) -> None:
             Settings().concurrency if arguments.llm else 2 * core_count()
         )
         queue = RequestQueue(arguments.queue, workers)
-        routes = app.create(loaded, token, arguments.max_bytes, queue)
-        # No access log: a URL may hold a file's name.
-        server = uvicorn.Server(uvicorn.Config(routes, access_log=False, log_level="error"))
+        routes = app.create(
+            loaded, token, arguments.max_bytes, queue, watch.live_options(arguments)
+        )
+        config = uvicorn.Config(
+            routes,
+            # A URL may hold a file's name.
+            access_log=False,
+            log_level="error",
+            ws_max_size=live.MAX_MESSAGE_BYTES,
+            # Compressed, one read from the socket could unpack to a thousand times its size.
+            ws_per_message_deflate=False,
+            # A client's pong waits behind its unread turns, so a late one is no sign of a fault.
+            ws_ping_timeout=None,
+        )
+        server = uvicorn.Server(config)
         logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
         for number in (signal.SIGINT, signal.SIGTERM):
             # Once it has finished its requests, uvicorn raises the signal again.

@@ -15,16 +15,24 @@ def to_record(conversation: Conversation) -> dict[str, Any]:
     analysis = conversation if isinstance(conversation, Analysis) else None
     computed: dict[str, Any] = {
         "schema": schema.VERSION,
-        "utterances": [_write_fields(u, schema.UTTERANCE, {}) for u in conversation.utterances],
+        "utterances": list(map(utterance_record, conversation.utterances)),
         "triplets": None,
     }
     if analysis:
-        computed["triplets"] = [_write_fields(t, schema.TRIPLET, {}) for t in analysis.triplets]
+        computed["triplets"] = list(map(triplet_record, analysis.triplets))
     for field in schema.RECORD:
         if field.derive:
             computed[field.name] = field.derive(analysis) if analysis else None
     record: dict[str, Any] = without_nan(_write_fields(conversation, schema.RECORD, computed))
     return record
+
+
+def utterance_record(utterance: Utterance) -> dict[str, Any]:
+    return _write_fields(utterance, schema.UTTERANCE, {})
+
+
+def triplet_record(triplet: Triplet) -> dict[str, Any]:
+    return _write_fields(triplet, schema.TRIPLET, {})
 
 
 def from_record(record: Mapping[str, Any]) -> Conversation:
@@ -37,9 +45,7 @@ def from_record(record: Mapping[str, Any]) -> Conversation:
     utterances = []
     for position, given in enumerate(values["utterances"], 1):
         with error_context(f"utterance {position}"):
-            arguments = _read_fields(expect(given, dict, "it"), schema.UTTERANCE)
-            arguments.setdefault("id", position)
-            utterances.append(Utterance(**arguments))
+            utterances.append(read_utterance(expect(given, dict, "it"), position))
     values["utterances"] = tuple(utterances)
     values["id"] = values.get("id") or content_id(utterances)
     conversation = Conversation(**values)
@@ -49,6 +55,12 @@ def from_record(record: Mapping[str, Any]) -> Conversation:
     if conversation.error is not None:
         raise InputError('the record has both "error" and "triplets"; remove one')
     return Analysis(**values, triplets=tuple(_read_triplets(triplet_objects, conversation)))
+
+
+def read_utterance(given: Mapping[str, Any], position: int) -> Utterance:
+    arguments = _read_fields(given, schema.UTTERANCE)
+    arguments.setdefault("id", position)
+    return Utterance(**arguments)
 
 
 def quoted_span(cause: Utterance, quote: str) -> Span:

@@ -12,6 +12,7 @@ from emoflow.core.conversation import Analysis
 from emoflow.core.emotions import EMOTIONS, FEELINGS, LABELS, parse_label
 from emoflow.core.errors import InputError, short_repr
 from emoflow.core.fields import expect, optional_name
+from emoflow.core.flow import Transition
 from emoflow.core.spans import Span
 
 VERSION = 1
@@ -90,13 +91,14 @@ def _are_scores(value: Any) -> bool:
     return all(isinstance(score, int | float) and 0 <= score <= 1 for score in value.values())
 
 
+def shift_record(shift: Transition) -> dict[str, Any]:
+    return dict(zip(("from_id", "to_id", "from", "to"), shift, strict=True))
+
+
 def _flow(analysis: Analysis) -> Mapping[str, Any]:
     flow = analysis.flow
     return {
-        "shifts": [
-            {"from_id": s.from_id, "to_id": s.to_id, "from": s.from_emotion, "to": s.to_emotion}
-            for s in flow.shifts
-        ],
+        "shifts": list(map(shift_record, flow.shifts)),
         "core_events": list(flow.core_events),
         "segments": [segment._asdict() for segment in flow.segments],
     }

@@ -20,6 +20,7 @@ ENDINGS: tuple[Ending, ...] = ("upset", "unclear", "recovered", "calm")
 
 # The second most upset turn weighs most: upset that comes back says more than one outburst.
 _RANK_WEIGHTS = (0.2, 0.4, 0.2, 0.1, 0.1)
+SCORED_TURNS = len(_RANK_WEIGHTS)
 _SCORE_DIGITS = 4
 
 
@@ -49,7 +50,7 @@ def build_triage(analysis: Analysis) -> Triage:
     upset_by_id = {turn.id: upset_of(turn, emotions[turn.id - 1]) for turn in turns}
     upset_ids = [id for id in upset_by_id if emotions[id - 1] in NEGATIVE]
     return Triage(
-        score=_score(upset_by_id.values()),
+        score=triage_score(upset_by_id.values()),
         first_id=min(upset_ids, default=None),
         # On a tie the later turn wins: without scores, repeated upset is the best sign of a peak.
         peak_id=max(upset_ids, key=lambda id: (upset_by_id[id], id), default=None),
@@ -75,7 +76,7 @@ def upset_of(turn: Utterance, emotion: str) -> float:
     return turn.upset if turn.scores else float(emotion in NEGATIVE)
 
 
-def _score(upsets: Iterable[float]) -> float:
+def triage_score(upsets: Iterable[float]) -> float:
     """A weighted mean of the most upset turns, so many calm turns do not add up to a high score."""
     highest = sorted(upsets, reverse=True)
     total = sum(weight * upset for weight, upset in zip(_RANK_WEIGHTS, highest, strict=False))
@@ -92,11 +93,17 @@ def ending(analysis: Analysis, turns: Iterable[Utterance]) -> Ending:
     by_speaker: dict[str | None, Ending] = {}
     for turn in turns:
         speaker, emotion = turn.speaker or turn.role, emotions[turn.id - 1]
-        if emotion in NEGATIVE:
-            by_speaker[speaker] = "upset"
-        elif by_speaker.get(speaker) in ("upset", "unclear"):
-            by_speaker[speaker] = "recovered" if shows_recovery(turn, emotion) else "unclear"
+        by_speaker[speaker] = next_ending(by_speaker.get(speaker, "calm"), turn, emotion)
     return min(by_speaker.values(), key=ENDINGS.index, default="calm")
+
+
+def next_ending(before: Ending, turn: Utterance, emotion: str) -> Ending:
+    """A speaker's ending after one more turn of theirs, which is labelled `emotion`."""
+    if emotion in NEGATIVE:
+        return "upset"
+    if before in ("upset", "unclear"):
+        return "recovered" if shows_recovery(turn, emotion) else "unclear"
+    return before
 
 
 def main_cause(triplets: Iterable[Triplet], weight_by_id: dict[int, float]) -> Triplet | None:

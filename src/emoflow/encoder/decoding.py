@@ -30,16 +30,23 @@ _DIGITS = 4
 _NEGATIVE = [LABELS.index(emotion) for emotion in NEGATIVE]
 
 
-class _EncodedPiece(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class CausePiece:
+    """What the pair head and the span head need of a piece that may be a cause."""
+
     piece: Piece
     position: int
+    as_cause: Floats
+    span_keys: Floats
+
+
+@dataclass(frozen=True, slots=True)
+class EncodedPiece(CausePiece):
     probabilities: Floats
     """Of the model's own labels."""
     emotions: Floats
     """Of the seven labels."""
     as_emotion: Floats
-    as_cause: Floats
-    span_keys: Floats
 
 
 class Prediction(NamedTuple):
@@ -63,7 +70,7 @@ class Decoder:
         Pairs are scored after the windows are encoded, so a cause may lie in another window. An
         utterance is kept only while it can still be a cause, so memory does not grow.
         """
-        kept: dict[int, list[_EncodedPiece]] = {}
+        kept: dict[int, list[EncodedPiece]] = {}
         waiting: list[int] = []
 
         def predict(id: int) -> Prediction:
@@ -73,7 +80,7 @@ class Decoder:
             causes = [
                 encoded for other, pieces in kept.items() if other in within for encoded in pieces
             ]
-            return (self._predict_causes if gold_emotions else self._predict)(kept[id], causes)
+            return self.predict(kept[id], causes, gold_emotions)
 
         for id, pieces in groupby(self._encoded_pieces(outputs), lambda e: e.piece.utterance.id):
             kept[id] = list(pieces)
@@ -82,12 +89,18 @@ class Decoder:
                 yield predict(waiting.pop(0))
         yield from map(predict, waiting)
 
+    def predict(
+        self, pieces: Sequence[EncodedPiece], causes: Sequence[CausePiece], gold_emotions: bool
+    ) -> Prediction:
+        """For one utterance, given its pieces and those of its possible causes, in order."""
+        return (self._predict_causes if gold_emotions else self._predict)(pieces, causes)
+
     def find_spans(
         self, triplets: Sequence[Triplet], outputs: Iterable[tuple[Window, EncoderOutput]]
     ) -> Iterator[Triplet]:
         """Another model's triplets, each with its cause's words where both utterances have text."""
         named = {id for triplet in triplets for id in (triplet.emotion_id, triplet.cause_id)}
-        kept: defaultdict[int | None, list[_EncodedPiece]] = defaultdict(list)
+        kept: defaultdict[int | None, list[EncodedPiece]] = defaultdict(list)
         for encoded in self._encoded_pieces(outputs):
             if encoded.piece.utterance.id in named:
                 kept[encoded.piece.utterance.id].append(encoded)
@@ -103,25 +116,28 @@ class Decoder:
 
     def _encoded_pieces(
         self, outputs: Iterable[tuple[Window, EncoderOutput]]
-    ) -> Iterator[_EncodedPiece]:
+    ) -> Iterator[EncodedPiece]:
         position = 0
         for window, output in outputs:
-            emotions = output.emotions @ self.labels.to_emotions
-            for index in window.scored:
-                yield _EncodedPiece(
-                    window.pieces[index],
-                    position,
-                    output.emotions[index],
-                    emotions[index],
-                    output.as_emotion[index],
-                    output.as_cause[index],
-                    output.span_keys[window.text_tokens(index)],
-                )
-                position += 1
+            yield from self.scored_pieces(window, output, position)
+            position += len(window.scored)
 
-    def _predict(
-        self, pieces: Sequence[_EncodedPiece], causes: Sequence[_EncodedPiece]
-    ) -> Prediction:
+    def scored_pieces(
+        self, window: Window, output: EncoderOutput, first_position: int
+    ) -> Iterator[EncodedPiece]:
+        emotions = output.emotions @ self.labels.to_emotions
+        for position, index in enumerate(window.scored, first_position):
+            yield EncodedPiece(
+                window.pieces[index],
+                position,
+                output.as_cause[index],
+                output.span_keys[window.text_tokens(index)],
+                output.emotions[index],
+                emotions[index],
+                output.as_emotion[index],
+            )
+
+    def _predict(self, pieces: Sequence[EncodedPiece], causes: Sequence[CausePiece]) -> Prediction:
         thresholds = self.thresholds
         factors = np.array([thresholds.factor(emotion) for emotion in EMOTIONS])
         emotional = pieces[most_emotional(np.stack([piece.emotions for piece in pieces]), factors)]
@@ -140,14 +156,14 @@ class Decoder:
                 return Prediction(id, label, triplets)
         return Prediction(id, Label(NEUTRAL, _rounded(neutral), scores=self._scores(pieces)), [])
 
-    def _scores(self, pieces: Sequence[_EncodedPiece]) -> dict[str, float]:
+    def _scores(self, pieces: Sequence[EncodedPiece]) -> dict[str, float]:
         """The scores of the piece in which the negative emotions are likeliest."""
         each = (encoded.probabilities @ self.labels.to_scores for encoded in pieces)
         scores = max(each, key=lambda row: float(row[_NEGATIVE].sum()))
         return dict(zip(LABELS, map(_rounded, scores.tolist()), strict=True))
 
     def _predict_causes(
-        self, pieces: Sequence[_EncodedPiece], causes: Sequence[_EncodedPiece]
+        self, pieces: Sequence[EncodedPiece], causes: Sequence[CausePiece]
     ) -> Prediction:
         """The causes of the emotion that the input gives. The likeliest one is always kept."""
         utterance = pieces[0].piece.utterance
@@ -160,7 +176,7 @@ class Decoder:
             triplets = _triplets(utterance.id, emotion, 1, causes, pair_scores, threshold)
         return Prediction(utterance.id, given_label(utterance), triplets)
 
-    def _score_pairs(self, emotional: _EncodedPiece, causes: Sequence[_EncodedPiece]) -> PairScores:
+    def _score_pairs(self, emotional: EncodedPiece, causes: Sequence[CausePiece]) -> PairScores:
         relations = [
             relation(emotional.piece, cause.piece, emotional.position - cause.position, self.layout)
             for cause in causes
@@ -170,6 +186,11 @@ class Decoder:
             np.stack([cause.as_cause for cause in causes]),
             np.array(relations, dtype=np.int64),
         )
+
+
+def blank_label() -> Label:
+    """For an utterance with no text."""
+    return Label(NEUTRAL, 1.0, scores={label: float(label == NEUTRAL) for label in LABELS})
 
 
 def most_emotional(emotions: Floats, factors: NDArray[np.float64] | float = 1.0) -> int:
@@ -184,7 +205,7 @@ def _rounded(probability: float) -> float:
     return round(probability, _DIGITS)
 
 
-def _piece_with_most(emotion: str, pieces: Sequence[_EncodedPiece]) -> _EncodedPiece:
+def _piece_with_most(emotion: str, pieces: Sequence[EncodedPiece]) -> EncodedPiece:
     return max(pieces, key=lambda encoded: float(encoded.emotions[LABELS.index(emotion)]))
 
 
@@ -192,7 +213,7 @@ def _triplets(
     id: int,
     emotion: str,
     probability: float,
-    causes: Sequence[_EncodedPiece],
+    causes: Sequence[CausePiece],
     pair_scores: PairScores,
     threshold: float,
 ) -> list[Triplet]:
@@ -214,7 +235,7 @@ def _triplets(
     return triplets
 
 
-def _span_in(cause: _EncodedPiece, query: Floats) -> Span:
+def _span_in(cause: CausePiece, query: Floats) -> Span:
     scores = (cause.span_keys * query).reshape(len(cause.span_keys), 2, -1).sum(axis=2)
     return best_span(cause.piece.utterance.text, cause.piece.offsets, scores)[0]
 

@@ -1,4 +1,4 @@
-"""The one-pass model as an Analyzer and a SpanFinder."""
+"""The one-pass model as a LiveAnalyzer and a SpanFinder."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,17 +6,17 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from emoflow.cancellation import raise_if_cancelled
-from emoflow.core.conversation import Analysis, Conversation, Label, Triplet, build_analysis
-from emoflow.core.emotions import LABELS, NEUTRAL
+from emoflow.core.conversation import Analysis, Conversation, Triplet, build_analysis
 from emoflow.core.failure import Result
 from emoflow.core.gold_emotions import given_label
-from emoflow.encoder.decoding import Decoder
+from emoflow.encoder.decoding import Decoder, blank_label
 from emoflow.encoder.manifest import Layout, Thresholds
 from emoflow.encoder.network import EncoderOutput, Network
+from emoflow.encoder.past_only import LiveReader, past_predictions, past_windows
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.encoder.windows import Window, windows
 from emoflow.models.labels import SEVEN_LABELS, LabelSet
-from emoflow.models.language import warn_of_other_languages
+from emoflow.models.language import LanguageCheck, warn_of_other_languages
 
 _Step = Conversation | tuple[Window, Future[EncoderOutput]]
 
@@ -34,6 +34,8 @@ class EncoderModel:
     gold_emotions: bool = False
     """Each utterance keeps the emotion that the input gives it, and only causes are predicted."""
     labels: LabelSet = SEVEN_LABELS
+    past_only: bool = False
+    """`analyze` judges each utterance on what came before it, as `turn_reader` always does."""
 
     @property
     def _decoder(self) -> Decoder:
@@ -66,8 +68,12 @@ class EncoderModel:
             else:
                 yield result
 
+    def turn_reader(self) -> LiveReader:
+        return LiveReader(self.vocabulary, self._decoder, LanguageCheck(self.languages, self.name))
+
     def _windows(self, conversation: Conversation) -> Iterator[Window]:
-        return windows(conversation.utterances, self.vocabulary, self.layout)
+        cut = past_windows if self.past_only else windows
+        return cut(conversation.utterances, self.vocabulary, self.layout)
 
     def _submit(
         self, conversations: Iterable[Conversation], pool: ThreadPoolExecutor
@@ -84,19 +90,14 @@ class EncoderModel:
     ) -> Analysis:
         """The analysis, given the network's outputs for all of the conversation's windows."""
         labels = [
-            given_label(u) if self.gold_emotions else _blank_label()
-            for u in conversation.utterances
+            given_label(u) if self.gold_emotions else blank_label() for u in conversation.utterances
         ]
         triplets: list[Triplet] = []
-        for prediction in self._decoder.predictions(outputs, self.gold_emotions):
+        predict = past_predictions if self.past_only else Decoder.predictions
+        for prediction in predict(self._decoder, outputs, self.gold_emotions):
             labels[prediction.utterance_id - 1] = prediction.label
             triplets += prediction.triplets
         return build_analysis(conversation, self.name, labels, triplets)
-
-
-def _blank_label() -> Label:
-    """For an utterance with no text."""
-    return Label(NEUTRAL, 1.0, scores={label: float(label == NEUTRAL) for label in LABELS})
 
 
 def _outputs(steps: Iterator[_Step]) -> Iterator[tuple[Window, EncoderOutput]]:

@@ -38,14 +38,25 @@ class Window:
 def windows(
     utterances: Sequence[Utterance], vocabulary: Vocabulary, layout: Layout
 ) -> Iterator[Window]:
+    return windows_of_pieces(to_pieces(utterances, vocabulary, layout), vocabulary, layout)
+
+
+def to_pieces(
+    utterances: Sequence[Utterance], vocabulary: Vocabulary, layout: Layout
+) -> list[Piece]:
     emoji_names = bool(layout.emoji_names)
-    pieces = list(vocabulary.pieces(utterances, layout.piece_tokens, emoji_names=emoji_names))
+    return list(vocabulary.pieces(utterances, layout.piece_tokens, emoji_names=emoji_names))
+
+
+def windows_of_pieces(
+    pieces: Sequence[Piece], vocabulary: Vocabulary, layout: Layout, done: int = 0
+) -> Iterator[Window]:
+    """The first `done` pieces are scored already, so they are only context."""
     sizes = (
         len(_role_tag(piece, vocabulary, layout)) + len(piece.ids) + vocabulary.turn_overhead
         for piece in pieces
     )
     edges = [0, *accumulate(sizes)]
-    done = 0
     while done < len(pieces):
         first = done
         while first > 0 and edges[done] - edges[first] < layout.context_before_tokens:

@@ -7,8 +7,8 @@ from dataclasses import replace
 from emoflow.core.conversation import Conversation, content_id
 from emoflow.core.errors import InputError, error_context, short_repr
 from emoflow.formats.document import FAULTY_RECORDS, Document, NoConversationError
-from emoflow.formats.messages import AGENT, CUSTOMER, role_of, speaker_name
-from emoflow.formats.options import EVERYONE_ELSE, ReadOptions
+from emoflow.formats.messages import SpeakerRoles
+from emoflow.formats.options import ReadOptions
 from emoflow.scratch import DiskCounter
 
 log = logging.getLogger(__name__)
@@ -58,15 +58,9 @@ def _with_ids_and_roles(
 
 
 def _with_roles(conversation: Conversation, options: ReadOptions) -> Conversation:
-    given = {
-        (speaker_name(name) or "").casefold(): role_of(role)
-        for name, role in options.speaker_roles.items()
-    }
-    roles = {CUSTOMER: CUSTOMER, AGENT: AGENT} | given
+    roles = SpeakerRoles(options.speaker_roles)
     utterances = []
     for utterance in conversation.utterances:
-        role = None
-        if utterance.speaker and not utterance.role:
-            role = roles.get(utterance.speaker.casefold(), roles.get(EVERYONE_ELSE))
+        role = None if utterance.role else roles.of(utterance.speaker)
         utterances.append(replace(utterance, role=role) if role else utterance)
     return replace(conversation, utterances=tuple(utterances))

@@ -11,6 +11,7 @@ from emoflow.core import limits
 from emoflow.core.conversation import Conversation, Utterance, content_id
 from emoflow.core.errors import InputError, error_context, short_repr
 from emoflow.core.spans import Span
+from emoflow.formats.options import EVERYONE_ELSE
 from emoflow.formats.times import with_time_zone
 
 CUSTOMER, AGENT = "customer", "agent"
@@ -75,6 +76,20 @@ def in_time_order(messages: list[Message]) -> list[Message]:
     if times and times[0] > times[-1] and times == sorted(times, reverse=True):
         pairs.reverse()  # The export runs newest first.
     return [message for _, message in sorted(pairs, key=lambda pair: pair[0])]
+
+
+class SpeakerRoles:
+    """The roles for turns that have none: those that the user gave, and a name such as `Agent`."""
+
+    def __init__(self, given: Mapping[str, str]) -> None:
+        self._by_name = {CUSTOMER: CUSTOMER, AGENT: AGENT} | {
+            (speaker_name(name) or "").casefold(): role_of(role) for name, role in given.items()
+        }
+
+    def of(self, speaker: str | None) -> str | None:
+        if not speaker:
+            return None
+        return self._by_name.get(speaker.casefold(), self._by_name.get(EVERYONE_ELSE))
 
 
 def to_conversation(

@@ -20,10 +20,12 @@ class Family(NamedTuple):
     """It has `load(model, options) -> Analyzer`, and is imported only when that is needed."""
     is_llm: bool = False
     """An LLM takes settings and reads cues, and gives no confidences."""
+    runs_live: bool = False
+    """Its models are LiveAnalyzers, and its `load` follows `past_only`."""
 
 
 FAMILIES = {
-    "encoder": Family("emoflow.encoder.loading"),
+    "encoder": Family("emoflow.encoder.loading", runs_live=True),
     "reasoner": Family("emoflow.reasoner.loading", is_llm=True),
     "twostep": Family("emoflow.twostep.loading"),
 }
@@ -37,6 +39,7 @@ class LoadOptions:
     use_gpu: bool
     min_confidence: float | None = None
     gold_emotions: bool = False
+    past_only: bool = False
     llm: str | None = None
     spans: str | Path | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -50,6 +53,7 @@ def load(
     llm: str | None = None,
     spans: str | Path | None = DEFAULT_MODEL,
     gold_emotions: bool = False,
+    past_only: bool = False,
     **settings: Any,
 ) -> Analyzer:
     """Load a packaged model by its name, a model folder, or the LLM `llm` at a server's URL.
@@ -57,13 +61,16 @@ def load(
     An encoder's first load downloads its base model and prepares it; later ones are offline.
     `min_confidence` replaces its thresholds. `spans` names the encoder that finds the cause spans
     for an LLM, and `settings` say how the LLM is asked. With `gold_emotions`, each utterance keeps
-    the emotion that the input gives it, and only the causes are predicted.
+    the emotion that the input gives it, and only the causes are predicted. With `past_only`, an
+    encoder judges each utterance on what came before it alone, as `Live` does.
     """
     if device not in ("auto", "cpu"):
         raise ModelError(f"device is {short_repr(device)}; use 'auto' or 'cpu'")
     if is_url(model) != bool(llm):
         raise ModelError("a server needs both its URL and the name of an LLM there; give both")
     family = family_of(model)
+    if past_only:
+        check_runs_live(model)
     if settings and not family.is_llm:
         key = next(iter(settings))
         raise ModelError(f"{key} is no setting of the encoder {model}; leave it out")
@@ -79,6 +86,7 @@ def load(
         use_gpu=device == "auto",
         min_confidence=min_confidence,
         gold_emotions=gold_emotions,
+        past_only=past_only,
         llm=llm,
         spans=spans,
         settings=settings,
@@ -101,6 +109,19 @@ def family_of(model: str | Path) -> Family:
             f" only {', '.join(FAMILIES)}; upgrade emoflow"
         )
     return FAMILIES[name]
+
+
+def check_runs_live(model: str | Path) -> None:
+    """Refuse before a slow load. A URL is not quoted, because it may hold a password."""
+    if not family_of(model).runs_live:
+        raise cannot_run_live("an LLM" if is_url(model) else str(model))
+
+
+def cannot_run_live(model: str) -> ModelError:
+    return ModelError(
+        f"{model} reads only whole conversations, so it cannot judge a turn on its past alone;"
+        f" use an encoder, such as {DEFAULT_MODEL}"
+    )
 
 
 def is_url(model: str | Path) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
-from emoflow.core.conversation import Conversation
+from emoflow.core.conversation import Conversation, Utterance
 from emoflow.core.spans import blank_out
 from emoflow.models.manifest import PACKAGED, Header, read_manifest
 
@@ -17,6 +17,7 @@ C = TypeVar("C", bound=Conversation)
 _MULTILINGUAL_MODEL = "talk-multi"
 _SAMPLE_CHARS = 2000
 _MIN_BYTES = 20
+_LIVE_SAMPLE_CHARS = 200
 _WORD = re.compile(r"[^\W\d_]+")
 _URL_OR_ADDRESS = re.compile(r"\S*(?:://|@)\S*")
 _COMMON_ENGLISH_WORDS = frozenset(
@@ -47,6 +48,35 @@ def warn_of_other_languages(
                 _advice(languages) if advise else "",
             )
         yield conversation
+
+
+class LanguageCheck:
+    """The same warning for a live conversation, which is checked once, when it has enough text."""
+
+    def __init__(self, languages: Sequence[str], model: str) -> None:
+        self._languages, self._model = tuple(languages), model
+        self._sample = ""
+
+    def add(self, utterance: Utterance) -> None:
+        if len(self._sample) >= _LIVE_SAMPLE_CHARS:
+            return
+        self._sample += blank_out(utterance.text, utterance.skip).strip()[:_LIVE_SAMPLE_CHARS] + " "
+        if len(self._sample) >= _LIVE_SAMPLE_CHARS:
+            sample = Conversation(id="sample", utterances=(Utterance(id=1, text=self._sample),))
+            if found := other_language(sample, self._languages):
+                _warn_once(found, self._model, self._languages)
+
+
+@cache
+def _warn_once(found: str, model: str, languages: tuple[str, ...]) -> None:
+    log.warning(
+        "a live conversation seems to be in another language (%s), and %s covers only %s;"
+        " do not trust its results there%s",
+        found,
+        model,
+        ", ".join(languages),
+        _advice(languages),
+    )
 
 
 def _advice(languages: Sequence[str]) -> str:

@@ -100,11 +100,11 @@ def parse_reading_options(texts: Mapping[str, Any]) -> ReadOptions:
     """`texts` holds each option under its name, as it was typed."""
     values = {option.keyword: texts[option.name] for option in READING_OPTIONS}
     values["gap"] = parse_gap(values["gap"])
-    values["speaker_roles"] = _parse_roles(values["speaker_roles"])
+    values["speaker_roles"] = parse_roles(values["speaker_roles"])
     return ReadOptions(**values)
 
 
-def _parse_roles(assignments: Iterable[str]) -> dict[str, str]:
+def parse_roles(assignments: Iterable[str]) -> dict[str, str]:
     roles = {}
     for assignment in assignments:
         name, equals_sign, role = assignment.rpartition("=")

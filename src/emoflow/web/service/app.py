@@ -1,13 +1,10 @@
 """The service's routes."""
 
 import json
-import logging
 import time
-import traceback
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Any
 
 import fastapi
@@ -27,16 +24,16 @@ from emoflow.formats.options import ReadOptions
 from emoflow.pipeline import summarizing
 from emoflow.pipeline.errors import TooLargeError
 from emoflow.pipeline.inputs import Upload, read_source
+from emoflow.pipeline.open_conversations import LiveOptions
 from emoflow.pipeline.options import SUMMARY_OPTIONS, parse_reading_options
 from emoflow.pipeline.writers import FORMATS_WITH_ROWS, WRITERS, to_bytes, written_bytes
 from emoflow.warnings_capture import capture_warnings
-from emoflow.web.service import access, body, front_page, schema
+from emoflow.web.service import access, body, front_page, live, schema
+from emoflow.web.service.access import PRIVATE_HEADERS
+from emoflow.web.service.failure_log import log_failure
 from emoflow.web.service.metrics import Metrics
 from emoflow.web.service.request_queue import RequestQueue
 
-log = logging.getLogger(__name__)
-
-_PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _CLIENT_LEFT = 499
 _OTHER_MEDIA_TYPES: dict[str, Any] = {writer.media_type: {} for writer in WRITERS.values()}
 _SUMMARY_MEDIA_TYPES = {
@@ -115,14 +112,20 @@ def _summarize(upload: Upload, query: Mapping[str, Any], unknown: list[str]) -> 
 def _file(content: bytes, media_type: str, warnings: list[str]) -> Response:
     # Proxies limit the size of a header.
     header = json.dumps([warning[:300] for warning in warnings[:3]])
-    return Response(content, 200, _PRIVATE | {"Emoflow-Warnings": header}, media_type)
+    return Response(content, 200, PRIVATE_HEADERS | {"Emoflow-Warnings": header}, media_type)
 
 
 def _unknown_parameter(key: str, known: Iterable[str]) -> str:
     return f"the query parameter {short_repr(key)} was ignored; use {', '.join(known)}"
 
 
-def create(model: Analyzer, token: str | None, max_bytes: int, queue: RequestQueue) -> FastAPI:
+def create(
+    model: Analyzer,
+    token: str | None,
+    max_bytes: int,
+    queue: RequestQueue,
+    live_options: LiveOptions,
+) -> FastAPI:
     service = Service(model, max_bytes, queue, Metrics(queue))
     guard = access.guard(token)
 
@@ -162,6 +165,8 @@ def create(model: Analyzer, token: str | None, max_bytes: int, queue: RequestQue
         """What keeps going wrong: the themes of the analysed conversations in the body."""
         return await service.answer(request, dict(query), _summarize)
 
+    app.include_router(live.routes(model, token, live_options, service.metrics.registry))
+
     @app.get("/healthz")
     async def health() -> schema.Health:
         """Answers when the model is loaded, even if the queue is full."""
@@ -197,7 +202,7 @@ def _add_front_page(app: FastAPI, service: Service, token: str | None) -> None:
     @app.get("/", include_in_schema=False)
     async def index() -> Response:
         policy = {"Content-Security-Policy": "frame-ancestors 'none'"}
-        return HTMLResponse(front, 200, _PRIVATE | policy)
+        return HTMLResponse(front, 200, PRIVATE_HEADERS | policy)
 
     @app.post("/report", dependencies=[Depends(access.guard(token))], include_in_schema=False)
     async def report(
@@ -235,14 +240,11 @@ def _refusal(error: Exception) -> HTTPException:
             return HTTPException(502, str(error))
         case ClientDisconnect():
             return HTTPException(_CLIENT_LEFT, "the client left")
-    # Where, but not what: an error's own message may quote the conversation.
-    frames = (
-        f"{Path(f.filename).name}:{f.lineno}" for f in traceback.extract_tb(error.__traceback__)
-    )
-    log.error("a request failed with %s at %s", type(error).__name__, " > ".join(frames))
-    return HTTPException(500, "emoflow failed on this request; the service's log says where")
+    return HTTPException(500, log_failure(error))
 
 
 def _json(content: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
     # JSON in ASCII can also hold half of an emoji, which UTF-8 cannot.
-    return Response(json.dumps(content), status, _PRIVATE | (headers or {}), "application/json")
+    return Response(
+        json.dumps(content), status, PRIVATE_HEADERS | (headers or {}), "application/json"
+    )

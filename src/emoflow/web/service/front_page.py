@@ -22,7 +22,8 @@ from emoflow.warnings_capture import capture_warnings
 from emoflow.web.wording import for_page
 
 _ASSETS = Path(__file__).parents[1] / "assets"
-_OWN_SCRIPTS = ("zip.js", "settings.js", "service.js")
+_LIVE_SAMPLE = _ASSETS / "live_sample.jsonl"
+_OWN_SCRIPTS = ("zip.js", "settings.js", "service.js", "live.js")
 # The reading options that the page offers, each with its label.
 _LABELS = {
     "text_column": "Text column",
@@ -45,6 +46,7 @@ def front_html(*, has_token: bool, max_bytes: int) -> str:
     mimetypes.init()
     setup = {
         "maxBytes": max_bytes,
+        "sample": list(map(json.loads, _LIVE_SAMPLE.read_text("utf-8").splitlines())),
         "mediaEndings": [e for e in {*mimetypes.types_map, ".webp"} if is_media(f"file{e}")],
         "settings": [
             {"name": name, "label": label, "choices": _CHOICES.get(name)}
