@@ -8,7 +8,8 @@ from talk import scores_of, show
 import emoflow
 from emoflow.datasets.talk_corpus import LANGUAGES
 
-SPLITS = ("talk:train", "talk:valid", "talk:test", *(f"talk-{code}:train" for code in LANGUAGES))
+ENGLISH = ("talk:train", "talk-contrast:train", "talk:valid", "talk:test")
+SPLITS = (*ENGLISH, *(f"talk-{code}:train" for code in LANGUAGES))
 
 
 def show_size(title: str, analyses: list[emoflow.Conversation]) -> None:
@@ -32,7 +33,7 @@ def main() -> None:
             by_set[analysis.meta["set"]].append(analysis)
         for title, group in by_set.items():
             show_size(f"{name} {title}", group)
-    english = [analysis for name in SPLITS[:3] for analysis in splits[name]]
+    english = [analysis for name in ENGLISH for analysis in splits[name]]
     show_size("all in English", english)
     print(Counter(finest_labels(english)).most_common())
 

@@ -91,7 +91,8 @@ def test_training_holds_no_sentence_of_the_behaviour_suite(corpus):
     }
     # A lone emoji has no other wording.
     sentences = {text.lower() for text in cases if " " in text}
-    assert not sentences & {turn.text.lower() for a in corpus["train"] for turn in a.utterances}
+    training = [*corpus["train"], *splits.load("talk-contrast:train")]
+    assert not sentences & {turn.text.lower() for a in training for turn in a.utterances}
 
 
 def test_a_written_conversation_is_checked_stored_and_loaded(saved, own_folder):

@@ -69,8 +69,8 @@ class _Corpus(NamedTuple):
     """The packaged model trained for this corpus, if it is one of the papers' benchmarks."""
 
 
-def _written(language: str) -> _Corpus:
-    return _Corpus(_TRAIN, lambda _: talk_corpus.written(language))
+def _written(folder: str) -> _Corpus:
+    return _Corpus(_TRAIN, lambda _: talk_corpus.written(folder))
 
 
 _TRAIN = ("train",)
@@ -79,6 +79,7 @@ _CORPORA = {
     "talk": _Corpus(_ALL, talk_corpus.load),
     "talk-second": _Corpus(("test",), partial(talk_corpus.real, folder="second")),
     "talk-unlabelled": _Corpus(_TRAIN, lambda _: talk_corpus.unlabelled()),
+    "talk-contrast": _written(talk_corpus.CONTRAST),
     **{f"talk-{code}": _written(code) for code in talk_corpus.LANGUAGES},
     "ecf": _Corpus(_ALL, _ecf, "base-en"),
     "ecf-natural": _Corpus(_ALL, _ecf_natural, "base-en"),

@@ -21,6 +21,8 @@ from emoflow.datasets.sources import data_folder
 FOLDER = Path(__file__).with_name("talk")
 LANGUAGES = ("de", "es", "fr", "pt", "zh")
 """The languages of the written conversations, other than English."""
+CONTRAST = "contrast"
+"""The folder of short English conversations that come in sets, and differ in only one thing."""
 UNSEEN_SET = "casino"
 """Used only in the test split, to show how a model does on a new kind of conversation."""
 COMMENTS_SET = "goemotions-fine"
@@ -79,9 +81,10 @@ def unlabelled() -> Iterator[Conversation]:
     return (each for each in open_conversations("train") if each.id not in entries)
 
 
-def written(language: str) -> Iterator[Analysis]:
+def written(folder: str) -> Iterator[Analysis]:
+    """The conversations in one folder: a language, or the contrast sets."""
     decoder = msgspec.json.Decoder(WrittenEntry)
-    for file in sorted((FOLDER / "written" / language).glob("*.jsonl")):
+    for file in sorted((FOLDER / "written" / folder).glob("*.jsonl")):
         for entry in decoder.decode_lines(file.read_bytes()):
             utterances = tuple(
                 Utterance(id=id, speaker=speaker, role=role, text=text)
