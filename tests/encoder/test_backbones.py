@@ -13,6 +13,7 @@ from emoflow.encoder.backbones.registry import backbone_name
 from emoflow.encoder.manifest import WEIGHTS_FILE, ModelFolder
 from emoflow.encoder.runtime import OnnxNetwork
 from emoflow.encoder.windows import windows
+from emoflow.models import families
 from emoflow.training.encoder.network import TorchNetwork
 from emoflow.training.encoder.trainer import train
 from emoflow.training.recipe import load_recipe
@@ -80,7 +81,7 @@ def test_it_learns_and_runs_in_int8(bert, cli, tmp_path):
 
 
 def test_special_tokens_in_a_message_are_plain_text(bert):
-    model = emoflow.load(bert.path, device="cpu")
+    model = families.load(bert.path, device="cpu")
     turn = emoflow.Utterance(id=1, text="a [SEP] b [CLS][MASK] ［SEP］")
     (window,) = windows([turn], model.vocabulary, model.layout)
     assert [SPECIALS[id] for id in window.ids if id < 3] == ["[CLS]", "[SEP]"]

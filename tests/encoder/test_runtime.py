@@ -141,6 +141,11 @@ def test_cached_files_follow_the_umask(tiny_model, cache, umask):
     assert {stat.S_IMODE(file.stat().st_mode) for file in folder.iterdir()} == {0o666 & ~umask}
 
 
+def damage_divisors(folder):
+    add_divisors(folder)
+    (folder / "divisors.safetensors").write_text("x")
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
@@ -148,7 +153,7 @@ def test_cached_files_follow_the_umask(tiny_model, cache, umask):
         (lambda folder: (folder / "manifest.json").unlink(), "that `emoflow train` finished"),
         (lambda folder: (folder / "manifest.json").write_text("{"), "manifest.json: .*truncated"),
         (lambda folder: (folder / "weights.safetensors").write_text("x"), "checksum is wrong"),
-        (lambda folder: (folder / "divisors.safetensors").write_text("x"), "checksum is wrong"),
+        (damage_divisors, "checksum is wrong"),
         (lambda folder: edit_manifest(folder, lambda m: m.update(version=2)), "upgrade emoflow"),
         (
             lambda folder: edit_manifest(folder, lambda m: m["base"].update(backbone="t5")),
@@ -175,16 +180,16 @@ def built_graph(folder):
 
 
 def test_a_folder_with_no_divisors_measures_them_and_can_get_them(copied):
-    trained, graph = ModelFolder.open(copied), built_graph(copied)
-    (copied / "divisors.safetensors").unlink()
-    edit_manifest(copied, lambda manifest: manifest.pop("divisors_sha256"))
-    assert built_graph(copied) == graph
-    assert ModelFolder.open(copied).name == trained.name
+    before, graph = ModelFolder.open(copied), built_graph(copied)
+    assert not before.manifest.divisors_sha256
     add_divisors(copied)
-    assert ModelFolder.open(copied) == trained
+    after = ModelFolder.open(copied)
+    assert after.manifest.divisors_sha256 == sha256(copied / "divisors.safetensors")
+    assert (after.name, built_graph(copied)) == (before.name, graph)
 
 
 def test_the_graph_is_built_from_the_stored_divisors(copied):
+    add_divisors(copied)
     graph, file = built_graph(copied), copied / "divisors.safetensors"
     save_file({name: values + 1 for name, values in load_file(file).items()}, file)
     edit_manifest(copied, lambda manifest: manifest.update(divisors_sha256=sha256(file)))

@@ -139,6 +139,7 @@ def test_the_user_chooses_among_a_tables_columns(save, page):
 def test_a_survey_with_questions_as_names_has_columns_too(question, page):
     choose_file(page, "survey.csv", as_csv([["Person", question], [1, "Late."], [2, "Fine."]]))
     page.get_by_label("Text column").select_option(question)
+    in_report(page, "#list a").first.click()
     expect(in_report(page, "#turn-1 .said")).to_have_text("Late.")
 
 
