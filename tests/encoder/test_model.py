@@ -78,7 +78,12 @@ def test_the_one_line_form_refuses_other_shapes(turns):
 
 @pytest.mark.parametrize(
     ("name", "recipe"),
-    [("base-en", "encoder"), *((name, name) for name in ("multilingual", "talk-en", "talk-multi"))],
+    [
+        ("base-en", "encoder"),
+        ("multilingual", "multilingual"),
+        ("talk-en", "talk-en-third"),
+        ("talk-multi", "talk-multi-second"),
+    ],
 )
 def test_a_packaged_model_is_small_and_comes_from_its_recipe(name, recipe):
     folder = ModelFolder.find(name).path

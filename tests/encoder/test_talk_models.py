@@ -15,6 +15,10 @@ from tests.paths import PARCEL, RECIPES, ROOT
 
 FREE_TERMS = {"Apache-2.0", "CC BY 4.0", "CC BY 4.0 and MIT"}
 FREE_BASES = {"FacebookAI/roberta-base", "FacebookAI/roberta-large", "FacebookAI/xlm-roberta-base"}
+STAGES = {
+    "talk-en": ("talk-en", "talk-en-second", "talk-en-third"),
+    "talk-multi": ("talk-multi", "talk-multi-second"),
+}
 
 
 def sources_read_by(names, monkeypatch):
@@ -35,11 +39,15 @@ def sources_read_by(names, monkeypatch):
 
 def test_nothing_with_narrower_terms_reaches_them(data, monkeypatch):
     names = set()
-    for model in ("talk-en", "talk-multi"):
-        recipe, manifest = load_recipe(RECIPES / f"{model}.toml"), ModelFolder.find(model).manifest
-        assert (recipe.start_from, manifest.started_from, manifest.terms) == ("", None, "")
+    for model, stages in STAGES.items():
+        recipes = [load_recipe(RECIPES / f"{stage}.toml") for stage in stages]
+        assert [recipe.start_from for recipe in recipes] == ["", *[model] * (len(stages) - 1)]
+        manifest = ModelFolder.find(model).manifest
+        assert manifest.started_from.startswith(f"{model}@")
+        assert (manifest.terms, manifest.taught_by) == ("", None)
+        assert manifest.base.name in FREE_BASES
         names |= {own.name for own in manifest.trained_on + manifest.chosen_on}
-        for run in filter(None, (recipe, recipe.teacher)):
+        for run in (*recipes, *(recipe.teacher for recipe in recipes if recipe.teacher)):
             assert run.model.base in FREE_BASES
             assert not run.data.train_if_present
             inputs = (run.data.train, run.data.valid, run.data.messages, run.data.unlabelled)
