@@ -70,6 +70,9 @@ def test_a_role_is_shown_only_to_a_model_that_learnt_roles(vocabulary):
         ("ok 👍🏿", "ok [thumbs up] "),
         ("😭😂", "[loudly crying face] [face with tears of joy] "),
         ("café", "café"),
+        ("late:rage::rage: again :sob:😭", "late [enraged face] again [loudly crying face] "),
+        ("ok :+1::skin-tone-5:", "ok [thumbs up] "),
+        (":our_logo: 10:100:5 std::key::size", ":our_logo: 10:100:5 std::key::size"),
     ],
 )
 def test_emoji_are_read_as_their_names(vocabulary, text, read_as):
@@ -78,10 +81,10 @@ def test_emoji_are_read_as_their_names(vocabulary, text, read_as):
 
 
 def test_an_emojis_name_points_back_at_the_emoji(vocabulary):
-    text = "👨‍👩‍👧 came 😡 late"
+    text = "👨‍👩‍👧 came 😡 late :sob:"
     (piece,) = pieces_of(vocabulary, [text], emoji_names=True)
     pointed_at = dict.fromkeys(text[start:end] for start, end in piece.offsets)
-    assert list(pointed_at) == ["👨‍👩‍👧", "came", "😡", "late"]
+    assert list(pointed_at) == ["👨‍👩‍👧", "came", "😡", "late", ":sob:"]
 
 
 def test_long_text_is_cut_between_sentences(vocabulary):

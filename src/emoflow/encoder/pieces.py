@@ -14,7 +14,7 @@ from tokenizers import Regex, Tokenizer, normalizers
 from emoflow.core.conversation import Utterance
 from emoflow.core.spans import blank_out
 from emoflow.encoder.backbones.backbone import Backbone
-from emoflow.encoder.emoji_names import replace_emoji_with_names
+from emoflow.encoder.emoji_names import may_have_emoji, replace_emoji_with_names
 from emoflow.formats.messages import AGENT, CUSTOMER
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -71,8 +71,8 @@ class Vocabulary:
         """Every token of every utterance, once and in order. A blank utterance has no piece."""
         for utterance in utterances:
             text = _text_for_model(utterance)
-            may_have_emoji = emoji_names and not text.isascii()
-            text, origins = replace_emoji_with_names(text) if may_have_emoji else (text, None)
+            names_emoji = emoji_names and may_have_emoji(text)
+            text, origins = replace_emoji_with_names(text) if names_emoji else (text, None)
             # With a space before it, the first word is the token that it would be after a tag.
             encoding = self._tokenizer.encode(" " + text, add_special_tokens=False)
             ids = np.array(encoding.ids, dtype=np.int32)
@@ -81,7 +81,7 @@ class Vocabulary:
             while first < len(ids):
                 stop = _piece_end(text, offsets, first, max_tokens)
                 own = offsets[first:stop]
-                if may_have_emoji:
+                if names_emoji:
                     own = _original_offsets(own, len(text), origins)
                 yield Piece(utterance, ids[first:stop], own)
                 first = stop
