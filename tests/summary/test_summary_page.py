@@ -40,3 +40,6 @@ def test_the_page_follows_the_emotion_and_opens_an_example(cli, written, saved, 
     page.wait_for_selector("#overview")
     assert page.evaluate("document.activeElement.closest('.examples') !== null")
     assert page.input_value("#theme-emotion") == "fear"
+    page.reload()
+    assert page.input_value("#theme-emotion") == "fear"
+    assert page.inner_text("#themes-part h2") == "What causes fear"

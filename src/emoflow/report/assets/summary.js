@@ -177,16 +177,20 @@ function drawFigures(summary, themes = summary.themes.filter((theme) => theme.ra
   ]);
 }
 
-function emotionPicker() {
+function emotionPicker(chosen) {
   const choices = summaries.map(({ emotion }) => html("option", { value: emotion ?? "" }, emotion ?? "All emotions"));
-  const change = ({ target }) => drawFigures(summaries[target.selectedIndex]);
+  const change = ({ target }) => {
+    drawFigures(summaries[target.selectedIndex]);
+    if (window === top) history.replaceState(null, "", addressOf({ emotion: target.value }));
+  };
   const picker = html("select", { id: "theme-emotion", autocomplete: "off", change }, choices);
+  picker.selectedIndex = summaries.indexOf(chosen);
   picker.disabled = summaries.length === 1;
   return html("div", { class: "controls" }, html("label", {}, "Emotion", picker));
 }
 
 function drawSummary() {
-  const [summary] = summaries;
+  const summary = summaries.find(({ emotion }) => emotion === placeInAddress().emotion) ?? summaries[0];
   const about = [
     counted(summary.conversations, "conversation"),
     summary.whose && `only the emotions of ${summary.whose}`,
@@ -199,7 +203,7 @@ function drawSummary() {
   fill(overview, [
     html("h1", {}, "What keeps coming up"),
     html("p", { class: "quiet" }, about.filter(Boolean).join(" · ")),
-    emotionPicker(),
+    emotionPicker(summary),
     figures,
     html("footer", { class: "quiet" }, made),
   ]);
