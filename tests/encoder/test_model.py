@@ -48,6 +48,7 @@ def test_an_emotion_at_the_end_of_a_long_utterance_is_found(model):
     analysis = emoflow.analyze([("Ana", calm + outburst)], model=model)
     assert len(calm) > 26_000
     assert analysis.emotions == ("anger",)
+    assert analysis.triplets[0].span.end > len(calm)
     assert emoflow.analyze([("Ana", calm[:570])], model=model).emotions == ("neutral",)
 
 

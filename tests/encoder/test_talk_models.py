@@ -85,11 +85,8 @@ def test_plain_trouble_is_neutral_and_ranks_between_calm_and_upset(model):
 
 # The model is still often wrong on these. Each floor is a little under its figure in the card.
 LOWER_FLOORS = {
-    "emoji: angry": 0.5,
-    "denied gladness is upset": 0.7,
     "a denied bad feeling is no upset": 0.45,
-    "sarcasm is upset": 0.5,
-    "an agent's script is neutral": 0.6,
+    "an agent's script is neutral": 0.65,
 }
 
 
@@ -101,7 +98,7 @@ def test_behaviour(model, test):
 
 def test_who_is_mentioned_seldom_changes_a_label(model):
     outcomes = [own for swap in behaviour.SUITE["swaps"] for own in behaviour.changed(model, swap)]
-    assert sum(outcomes) <= 0.03 * len(outcomes)
+    assert sum(outcomes) <= 0.01 * len(outcomes)
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,8 @@ from emoflow.core.triage import (
     triage_score,
 )
 
-ALERT_THRESHOLD = 0.6
-"""`benchmarks/live.py threshold` shows what other values would do."""
+ALERT_THRESHOLD = 0.7
+"""Chosen on the valid split, by `benchmarks/live.py threshold`."""
 MAX_SPEAKERS = 500
 """With more speakers, the one who has been silent longest is forgotten."""
 
