@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+import msgspec
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -96,7 +97,12 @@ def test_a_packaged_model_is_small_and_comes_from_its_recipe(name, recipe):
     }
     assert ModelFolder.find(name).manifest.divisors_sha256
     assert sum(file.stat().st_size for file in folder.iterdir()) < 15e6
-    assert load_recipe(folder / "recipe.toml") == load_recipe(RECIPES / f"{recipe}.toml")
+    expected = load_recipe(RECIPES / f"{recipe}.toml")
+    if expected.start_from:
+        first = load_recipe(RECIPES / f"{expected.start_from}.toml")
+        inherited = {key: getattr(first, key) for key in ("model", "layout", "languages")}
+        expected = msgspec.structs.replace(expected, **inherited)
+    assert load_recipe(folder / "recipe.toml") == expected
 
 
 def test_base_en_keeps_its_name_and_its_score_on_ecf(data, cli, tmp_path):
