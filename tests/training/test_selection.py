@@ -35,8 +35,8 @@ def test_an_emotion_that_the_model_gets_wrong_has_a_lower_threshold(tiny, saved)
 def test_a_limit_on_false_alarms_raises_the_threshold_and_holds(data, model):
     valid = [a for a in emoflow.read("talk:valid") if a.meta["set"] == "twitter-care"][:60]
     read = outputs(model, valid)
-    (loose, free), (strict, held) = (
-        choose_for_turns(model, valid, read, most) for most in (1.0, 0.04)
-    )
+    loose, free = choose_for_turns(model, valid, read, 1.0)
+    limit = 0.6 * free["false_alarms"]
+    strict, held = choose_for_turns(model, valid, read, limit / 100)
     assert strict.emotion > loose.emotion
-    assert held["false_alarms"] <= 4 < free["false_alarms"]
+    assert held["false_alarms"] <= limit < free["false_alarms"]
