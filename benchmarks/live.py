@@ -16,6 +16,7 @@ from itertools import cycle, islice
 from statistics import median, quantiles
 
 import live_quality
+import maia
 
 import emoflow
 from emoflow.encoder.past_only import KEPT_TOKENS
@@ -29,7 +30,7 @@ LOAD_SECONDS = 60
 
 
 def support_turns() -> Iterator[emoflow.Utterance]:
-    return cycle(turn for chat in live_quality.maia_chats() for turn in chat[0].utterances)
+    return cycle(turn for chat in maia.labelled_chats() for turn in chat[0].utterances)
 
 
 def seconds_to_add(live: emoflow.Live, turn: emoflow.Utterance) -> float:

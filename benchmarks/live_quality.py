@@ -1,10 +1,11 @@
 """What live labels lose, and how good the alerts are. `live.py` runs these."""
 
-import json
 import random
 from collections.abc import Sequence
 from statistics import mean, median
 from typing import TypeVar
+
+from maia import UNCLEAR, UPSET, labelled_chats
 
 import emoflow
 from emoflow.core.counts import total
@@ -12,7 +13,6 @@ from emoflow.core.emotions import NEGATIVE
 from emoflow.core.metrics import interval
 from emoflow.core.monitor import ALERT_THRESHOLD, Monitor
 from emoflow.core.triage import counted_turns
-from emoflow.datasets.sources import sources, verified_path
 
 T = TypeVar("T")
 
@@ -80,25 +80,9 @@ def threshold(name: str, size: int = 150) -> None:
     print(f"best: {max(reversed(THRESHOLDS), key=gains.get)}; the default is {ALERT_THRESHOLD}")
 
 
-def maia_chats() -> list[tuple[emoflow.Conversation, list[set[int]]]]:
-    """Each chat in English, with people's labels for each turn. An agent's turn has none."""
-    import maia
-
-    return [
-        (
-            maia.conversation(chat, "english"),
-            [set(t["Emotion"]) if t["floor"] == "inbound" else set() for t in chat["turns"]],
-        )
-        for file in sources()["maia"].files
-        for chat in json.loads(verified_path(file.name).read_bytes())
-    ]
-
-
 def alerts(name: str, size: int = 129) -> None:
     """Alerts in `size` of MAIA's 129 chats, at the default threshold. Nothing is chosen on MAIA."""
-    from maia import UNCLEAR, UPSET
-
-    chats = sample(maia_chats(), size)
+    chats = sample(labelled_chats(), size)
     model = emoflow.load(name, device="cpu", past_only=True)
     counts: dict[str, list[int]] = {"upset": [], "calm": [], "confused or anxious only": []}
     delays = []

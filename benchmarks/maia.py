@@ -38,6 +38,18 @@ def turns(model: emoflow.Analyzer, text: str) -> Iterator[Turn]:
                     yield Turn(file.name, utterance, bool(labels & UPSET))
 
 
+def labelled_chats() -> list[tuple[emoflow.Conversation, list[set[int]]]]:
+    """Each chat in English, with people's labels for each turn. An agent's turn has none."""
+    return [
+        (
+            conversation(chat, "english"),
+            [set(t["Emotion"]) if t["floor"] == "inbound" else set() for t in chat["turns"]],
+        )
+        for file in sources()["maia"].files
+        for chat in json.loads(verified_path(file.name).read_bytes())
+    ]
+
+
 def conversation(chat: dict, text: str) -> emoflow.Conversation:
     """Customers wrote German or Portuguese, and agents English. MAIA has translations of both."""
     utterances = []

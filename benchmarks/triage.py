@@ -4,7 +4,6 @@ Usage: triage.py valid|maia [MODEL]. Choose the score's form on `valid`, the tal
 split. MAIA is used only for reporting.
 """
 
-import json
 import random
 import sys
 from collections.abc import Callable, Iterator
@@ -16,7 +15,6 @@ import emoflow
 from emoflow.core.emotions import NEGATIVE
 from emoflow.core.metrics import interval
 from emoflow.core.triage import counted_turns
-from emoflow.datasets.sources import sources, verified_path
 
 RESAMPLES = 1000
 Cases = Iterator[tuple[emoflow.Conversation, int]]
@@ -41,11 +39,8 @@ def valid_cases() -> Cases:
 
 
 def maia_cases() -> Cases:
-    for file in sources()["maia"].files:
-        for chat in json.loads(verified_path(file.name).read_bytes()):
-            labels = [turn["Emotion"] for turn in chat["turns"] if turn["floor"] == "inbound"]
-            upset_turns = sum(not maia.UPSET.isdisjoint(each) for each in labels)
-            yield maia.conversation(chat, "english"), upset_turns
+    for conversation, labels in maia.labelled_chats():
+        yield conversation, sum(not maia.UPSET.isdisjoint(each) for each in labels)
 
 
 def average_precision(pairs: list[tuple[bool, float]]) -> float:
