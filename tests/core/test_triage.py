@@ -88,7 +88,7 @@ def test_the_evidence_is_the_upset_speakers_own_and_comes_after_the_upset():
 def test_the_ending_of_chosen_turns():
     analysis = chat(ANGRY, turn("Ada", "Ugh", "anger"), REPLY, turn("Kim", "Phew.", "relief"))
     endings = {
-        name: ending(analysis, [u for u in analysis.utterances if u.speaker == name])
+        name: ending([u for u in analysis.utterances if u.speaker == name], analysis.emotions)
         for name in ("Kim", "Ada", "Lee")
     }
     assert endings == {"Kim": "recovered", "Ada": "upset", "Lee": "calm"}

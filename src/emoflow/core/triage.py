@@ -54,7 +54,7 @@ def build_triage(analysis: Analysis) -> Triage:
         first_id=min(upset_ids, default=None),
         # On a tie the later turn wins: without scores, repeated upset is the best sign of a peak.
         peak_id=max(upset_ids, key=lambda id: (upset_by_id[id], id), default=None),
-        ending=ending(analysis, turns),
+        ending=ending(turns, emotions),
         reason=_reason(analysis, {id: upset_by_id[id] for id in upset_ids}),
     )
 
@@ -83,13 +83,13 @@ def triage_score(upsets: Iterable[float]) -> float:
     return round(total, _SCORE_DIGITS)
 
 
-def ending(analysis: Analysis, turns: Iterable[Utterance]) -> Ending:
-    """How these turns of the analysis, given in order, ended. The worst speaker's ending counts.
+def ending(turns: Iterable[Utterance], emotions: Sequence[str]) -> Ending:
+    """How these turns, given in order, ended. The worst speaker's ending counts.
 
     A speaker ends `upset` if their last turn is upset. They have `recovered` if a turn after their
     last upset one shows it. If they only stopped complaining, the ending is `unclear`.
+    `emotions` are those of the whole conversation.
     """
-    emotions = analysis.emotions
     by_speaker: dict[str | None, Ending] = {}
     for turn in turns:
         speaker, emotion = turn.speaker or turn.role, emotions[turn.id - 1]

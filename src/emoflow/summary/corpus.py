@@ -102,7 +102,7 @@ class Corpus:
         self.start_times.append(next((u.sent_at for u in result.utterances if u.sent_at), None))
         self.groups.append(self.scope.group_of(result))
         self.emotions.append(frozenset(emotions[id - 1] for id in ids) - {NEUTRAL})
-        self.endings.append(triage.ending(result, turns))
+        self.endings.append(triage.ending(turns, emotions))
         self.models.update(filter(None, [result.model]))
         self.turns.update(party for turn in result.utterances for party in _parties(turn))
         self.shifts.update((s.from_emotion, s.to_emotion) for s in flow.shifts if s.to_id in ids)
@@ -191,12 +191,7 @@ def _recovered_speakers(analysis: Analysis) -> set[str | None]:
     for turn in analysis.utterances:
         turns[turn.speaker].append(turn)
     emotions = analysis.emotions
-    return {
-        speaker
-        for speaker, own in turns.items()
-        if any(emotions[turn.id - 1] in NEGATIVE for turn in own)
-        and triage.ending(analysis, own) == "recovered"
-    }
+    return {name for name, own in turns.items() if triage.ending(own, emotions) == "recovered"}
 
 
 def _trimmed_span(text: str) -> Span:
