@@ -9,7 +9,6 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Protocol
 
 import numpy as np
 from onnx import TensorProto
@@ -36,38 +35,41 @@ _SAMPLE = (
 )
 
 
-class LayerWeights(Protocol):
-    """What `EncoderLayers` reads of a model."""
+class BaseWeights:
+    """A pretrained model's tensors by name, in float32."""
 
-    backbone: Backbone
-    config: Config
+    def __init__(self, backbone: Backbone, config: Config, file: Path) -> None:
+        self.backbone, self.config = backbone, config
+        self._tensors = safe_open(file, "np")
+        self._names = {backbone.weight_name(name): name for name in list(self._tensors.keys())}
 
-    def __getitem__(self, name: str) -> Floats: ...
+    def __getitem__(self, name: str) -> Floats:
+        return np.asarray(self._tensors.get_tensor(self._names[name]), dtype=np.float32)
 
-    def layer(self, name: str) -> tuple[Floats, Floats]: ...
+    def layer(self, name: str) -> tuple[Floats, Floats]:
+        return self[f"{name}.weight"], self[f"{name}.bias"]
 
 
-class _Weights:
-    """Tensors by name, in float32, with the adapter merged into the layers that it adapts."""
+class _Weights(BaseWeights):
+    """With the trained heads, and with the adapter merged into the layers that it adapts."""
 
     def __init__(self, model: ModelFolder, base_folder: Path) -> None:
-        self.backbone, self.config = model.backbone, base.read_config(base_folder)
+        config = base.read_config(base_folder)
+        super().__init__(model.backbone, config, base_folder / base.WEIGHTS_FILE)
         self._trained = load_file(model.path / WEIGHTS_FILE)
-        self._base = safe_open(base_folder / base.WEIGHTS_FILE, "np")
-        self._names = {self.backbone.weight_name(name): name for name in list(self._base.keys())}
         self._scale = model.manifest.adapter_scale
 
     def __getitem__(self, name: str) -> Floats:
         if name in self._trained:
             return self._trained[name].astype(np.float32)
-        return np.asarray(self._base.get_tensor(self._names[name]), dtype=np.float32)
+        return super().__getitem__(name)
 
     def layer(self, name: str) -> tuple[Floats, Floats]:
-        weight = self[f"{name}.weight"]
+        weight, bias = super().layer(name)
         if f"{name}.lora_A.weight" in self._trained:
             update = _product(self[f"{name}.lora_B.weight"], self[f"{name}.lora_A.weight"])
             weight = weight + np.float32(self._scale) * update
-        return weight, self[f"{name}.bias"]
+        return weight, bias
 
 
 def _product(left: Floats, right: Floats) -> Floats:
@@ -81,7 +83,7 @@ def _product(left: Floats, right: Floats) -> Floats:
 class EncoderLayers:
     """The base model's layers as a graph, in float32 or, given `divisors`, in int8."""
 
-    def __init__(self, w: LayerWeights, divisors: Mapping[str, Floats] | None) -> None:
+    def __init__(self, w: BaseWeights, divisors: Mapping[str, Floats] | None) -> None:
         self.graph = Graph()
         self.projection_inputs: dict[str, str] = {}
         """The values that `divisors` divide, by the same keys."""

@@ -8,11 +8,11 @@ from emoflow.core.answer import Answer, WordSpan
 from emoflow.core.conversation import Analysis, Label, Triplet, build_analysis
 from emoflow.core.emotions import NEUTRAL
 from emoflow.core.matching import Link, states_of
+from emoflow.core.quotes import quote, shorten
 from emoflow.core.spans import Span, from_word_range
 from emoflow.evaluation.predictions import UNUSABLE, UnusableEntry
 from emoflow.evaluation.scoring import ScoredSystem
 from emoflow.report import page
-from emoflow.report.quotes import quote, shorten
 
 _QUOTE_CHARS = 120
 _TITLE_BY_KIND = {

@@ -14,9 +14,9 @@ from emoflow.core.conversation import Analysis, Conversation, Utterance
 from emoflow.core.emotions import matching_feeling
 from emoflow.core.failure import Failure, Result
 from emoflow.core.fields import without_nan
+from emoflow.core.quotes import shorten
 from emoflow.core.trace import Trace
 from emoflow.core.triage import counted_turns, upset_of
-from emoflow.report.quotes import shorten
 
 ASSETS = Path(__file__).with_name("assets")
 _STYLES = [ASSETS / name for name in ("report.css", "conversation.css", "list.css")]

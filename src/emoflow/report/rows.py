@@ -13,9 +13,9 @@ from emoflow.core.emotions import EMOTIONS, NEGATIVE, matching_feeling
 from emoflow.core.errors import InputError, short_repr
 from emoflow.core.failure import Failure, Result
 from emoflow.core.fields import without_nan
+from emoflow.core.quotes import quote, shorten
 from emoflow.core.trace import reasons
 from emoflow.core.triage import counted_turns, upset_of
-from emoflow.report.quotes import quote, shorten
 
 log = logging.getLogger(__name__)
 

@@ -7,6 +7,7 @@ import msgspec
 from rich.table import Column, Table
 
 from emoflow.core.emotions import EMOTIONS
+from emoflow.core.quotes import shorten
 from emoflow.report import page, sheets
 from emoflow.report.console import console, inert
 from emoflow.summary.findings import Summary, Theme
@@ -139,8 +140,7 @@ def _introduction(summary: Summary) -> list[str]:
 def _name_and_quote(theme: Theme) -> list[str]:
     if theme.quote is None:
         return [theme.name]
-    is_long = len(theme.quote) > _TEXT_QUOTE_CHARS
-    return [theme.name, f"  “{theme.quote[:_TEXT_QUOTE_CHARS]}{'…' if is_long else ''}”"]
+    return [theme.name, f"  “{shorten(theme.quote, _TEXT_QUOTE_CHARS)}”"]
 
 
 def _lines(cell: object) -> list[str]:

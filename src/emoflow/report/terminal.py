@@ -12,11 +12,11 @@ from emoflow.core.emotions import NEUTRAL, matching_feeling
 from emoflow.core.failure import Failure, Result
 from emoflow.core.flow import Flow
 from emoflow.core.moments import Moment
+from emoflow.core.quotes import quote, shorten
 from emoflow.core.spans import Span
 from emoflow.core.trace import reasons
 from emoflow.core.triage import counted_turns
 from emoflow.report.console import console, inert
-from emoflow.report.quotes import quote, shorten
 
 _STYLES = {
     NEUTRAL: "dim",

@@ -6,6 +6,7 @@ from functools import lru_cache
 from tqdm import tqdm
 
 from emoflow.core.conversation import Analysis, Utterance
+from emoflow.core.quotes import shorten
 from emoflow.core.spans import blank_out
 from emoflow.summary.corpus import Corpus, Mention
 from emoflow.summary.findings import Example
@@ -28,11 +29,8 @@ class Presenter:
 
     def example(self, mention: Mention) -> Example:
         source, id = self._origin(mention.conversation)
-        quote = " ".join(self._words(mention).split())
-        if len(quote) > _MAX_QUOTE_CHARS:
-            quote = quote[:_MAX_QUOTE_CHARS] + "…"
         return Example(
-            quote=quote,
+            quote=shorten(" ".join(self._words(mention).split()), _MAX_QUOTE_CHARS),
             emotion=mention.emotion,
             source=source,
             conversation=id,

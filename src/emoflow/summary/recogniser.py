@@ -9,13 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from safetensors import safe_open
 from tokenizers import BertWordPieceTokenizer
 
 from emoflow.core.spans import Span
 from emoflow.encoder.backbones.bert import BERT
-from emoflow.encoder.graph import EncoderLayers
-from emoflow.encoder.network import Floats
+from emoflow.encoder.graph import BaseWeights, EncoderLayers
 from emoflow.models import downloads, sessions
 
 log = logging.getLogger(__name__)
@@ -45,12 +43,13 @@ class Recogniser:
 
     def __init__(self) -> None:
         log.info("preparing the name recogniser; its first run downloads %s (430 MB)", MODEL)
-        weights = _Weights()
+        config = json.loads(_file("config.json").read_bytes())
+        weights = BaseWeights(BERT, config, _file("model.safetensors"))
         layers = EncoderLayers(weights, divisors={})
         graph = layers.graph
         scores = graph.op("Softmax", graph.linear(layers.output, *weights.layer("classifier")))
         self._session = sessions.session(graph.to_bytes({"scores": scores}))
-        labels = weights.config["label2id"]
+        labels = config["label2id"]
         self._person_columns = [labels["B-PER"], labels["I-PER"]]
         self._place_columns = [labels["B-LOC"], labels["I-LOC"]]
         self._tokenizer = BertWordPieceTokenizer(
@@ -88,20 +87,6 @@ class Recogniser:
 @cache
 def load_recogniser() -> Recogniser:
     return Recogniser()
-
-
-class _Weights:
-    def __init__(self) -> None:
-        self.backbone = BERT
-        self.config = json.loads(_file("config.json").read_bytes())
-        self._tensors = safe_open(_file("model.safetensors"), "np")
-        self._names = {BERT.weight_name(name): name for name in list(self._tensors.keys())}
-
-    def __getitem__(self, name: str) -> Floats:
-        return np.asarray(self._tensors.get_tensor(self._names[name]), dtype=np.float32)
-
-    def layer(self, name: str) -> tuple[Floats, Floats]:
-        return self[f"{name}.weight"], self[f"{name}.bias"]
 
 
 def _file(name: str) -> Path:

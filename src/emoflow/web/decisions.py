@@ -8,7 +8,7 @@ from typing import Any
 from emoflow.core import review
 from emoflow.core.answer import links_of
 from emoflow.core.conversation import Analysis, Conversation, Label, Utterance
-from emoflow.core.emotions import FEELINGS
+from emoflow.core.emotions import matching_feeling
 from emoflow.core.errors import InputError, short_repr
 from emoflow.core.fields import expect, optional, required
 from emoflow.core.record import from_record, to_record
@@ -128,7 +128,7 @@ def _given_labels(record: Conversation, decision: Mapping[str, Any]) -> list[Lab
     for utterance, emotion, feeling in zip(record.utterances, emotions, feelings, strict=True):
         if feeling in (None, utterance.feeling):
             labels.append(_keep_feeling(utterance, emotion) if feeling else Label(emotion))
-        elif FEELINGS.get(expect(feeling, str, "a feeling")) == emotion:
+        elif matching_feeling(expect(feeling, str, "a feeling"), emotion):
             labels.append(Label(emotion, feeling=feeling))
         else:
             raise InputError(f"{short_repr(feeling)} is not a feeling of {short_repr(emotion)}")
@@ -137,8 +137,7 @@ def _given_labels(record: Conversation, decision: Mapping[str, Any]) -> list[Lab
 
 def _keep_feeling(utterance: Utterance, emotion: str) -> Label:
     """`emotion`, with the utterance's feeling if that belongs to this emotion."""
-    belongs = FEELINGS.get(utterance.feeling or "") == emotion
-    return Label(emotion, feeling=utterance.feeling if belongs else None)
+    return Label(emotion, feeling=matching_feeling(utterance.feeling, emotion))
 
 
 def _given_triplets(given: list[Any], fields: Mapping[str, Any]) -> list[Any]:

@@ -4,7 +4,6 @@ const REFRESH_MS = 1000;
 const SAMPLE_GAP_MS = 400;
 const TABS = [byId("analyse-tab"), byId("live-tab")];
 const STATES = { upset: "Upset", unclear: "Was upset", recovered: "Recovered", calm: "Calm" };
-const UNREACHABLE = "The service could not be reached. Check that it is still running.";
 
 let runningRefresh = null;
 let refreshTimer = null;
@@ -36,15 +35,11 @@ function setProblem(kind, message) {
 
 function liveToken() {
   const token = byId("token").value.trim();
-  // A token is always ASCII, and a browser refuses to put most other characters into a header.
-  return /[^ -~]/.test(token) ? "" : token;
+  return canBeToken(token) ? token : "";
 }
 
 async function requestList(signal) {
-  const headers = liveToken() ? { Authorization: `Bearer ${liveToken()}` } : {};
-  const response = await fetch("v1/live/conversations", { headers, signal }).catch(() => {
-    throw new Error(UNREACHABLE);
-  });
+  const response = await callService("v1/live/conversations", liveToken(), { signal });
   if (response.status === HTTP_UNAUTHORIZED) {
     if (!byId("token").value.trim()) throw new Error("This service needs a token. Type it into “Token”.");
     throw new Error("The token is wrong. Check it with the person who runs this service.");
@@ -90,7 +85,7 @@ function conversationItem({ conversation, turns, idle_s, score, ending, alerting
 }
 
 function reasonLine(peak) {
-  const feeling = html("span", { class: `chip ${peak.emotion}` }, peak.feeling ?? peak.emotion);
+  const feeling = chip(peak.emotion, peak.feeling);
   const words = html("q", {}, html("bdi", {}, peak.reason.span_text));
   return html("p", { class: "reason" }, nameOf(peak), feeling, words, quiet(`turn ${peak.reason.cause_id}`));
 }

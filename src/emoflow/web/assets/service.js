@@ -28,6 +28,16 @@ async function readInput() {
   return { body: await content.arrayBuffer().catch(unreadable), notes };
 }
 
+// A token is always ASCII, and a browser refuses to put most other characters into a header.
+const canBeToken = (text) => !/[^ -~]/.test(text);
+
+function callService(path, token, options) {
+  const headers = token ? { Authorization: `Bearer ${token}` } : {};
+  return fetch(path, { ...options, headers }).catch(() => {
+    throw new Error("The service could not be reached. Check that it is still running.");
+  });
+}
+
 function tokenError(token) {
   byId("token").setAttribute("aria-invalid", true);
   byId("token").focus();
@@ -39,12 +49,8 @@ function tokenError(token) {
 async function requestReport(body, signal) {
   const query = new URLSearchParams({ name: shortened(chosenFile?.name ?? "pasted text", 200), ...chosenSettings() });
   const token = byId("token").value.trim();
-  // A token is always ASCII, and a browser refuses to put most other characters into a header.
-  if (/[^ -~]/.test(token)) throw tokenError(token);
-  const headers = token ? { Authorization: `Bearer ${token}` } : {};
-  const response = await fetch(`report?${query}`, { method: "POST", body, headers, signal }).catch(() => {
-    throw new Error("The service could not be reached. Check that it is still running.");
-  });
+  if (!canBeToken(token)) throw tokenError(token);
+  const response = await callService(`report?${query}`, token, { method: "POST", body, signal });
   if (response.status === HTTP_UNAUTHORIZED) throw tokenError(token);
   const answer = await response.json().catch(() => {
     throw new Error(`The service, or a proxy before it, gave an answer that cannot be read (status ${response.status}).`);
