@@ -75,6 +75,8 @@ class Architecture(Section, frozen=True, kw_only=True):
     dropout: Share = 0.1
     feelings: bool = False
     """The model tells apart the twelve feelings and trouble, and not only the six emotions."""
+    all_layers: bool | msgspec.UnsetType = msgspec.UNSET
+    """Train every weight but the word embeddings, with no adapter. This suits a small encoder."""
 
     @property
     def labels(self) -> LabelSet:

@@ -29,9 +29,9 @@ log = logging.getLogger(__name__)
 
 
 def optimizer(network: TorchNetwork, schedule: Schedule) -> torch.optim.Optimizer:
-    adapter = [parameter for parameter in network.base.parameters() if parameter.requires_grad]
+    encoder = [parameter for parameter in network.base.parameters() if parameter.requires_grad]
     groups = [
-        {"params": adapter, "peak": schedule.learning_rate},
+        {"params": encoder, "peak": schedule.learning_rate},
         {"params": list(network.heads.parameters()), "peak": schedule.head_learning_rate},
     ]
     return torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)

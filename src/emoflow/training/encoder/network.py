@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -65,8 +65,27 @@ class Heads(nn.Module):
         return self.cause(pair).squeeze(-1), queries / queries.shape[-1] ** 0.5
 
 
+def _with_adapter(
+    encoder: Any, backbone: Backbone, architecture: Architecture, dtype: torch.dtype
+) -> Any:
+    """The encoder, frozen, with a LoRA adapter on every linear layer."""
+    adapter = LoraConfig(
+        r=architecture.lora_rank,
+        lora_alpha=architecture.lora_alpha,
+        target_modules=list(backbone.lora_targets),
+    )
+    adapted = inject_adapter_in_model(adapter, encoder)
+    for name, module in adapted.named_modules():
+        # Frozen weights are cast once here, not by autocast at every step.
+        if name.endswith("base_layer"):
+            module.to(dtype)
+        if hasattr(module, "cast_input_dtype_enabled"):
+            module.cast_input_dtype_enabled = False
+    return adapted
+
+
 class TorchNetwork(nn.Module):
-    """A frozen encoder with a LoRA adapter on every linear layer, under the heads."""
+    """A pretrained encoder under the heads."""
 
     def __init__(
         self,
@@ -90,18 +109,12 @@ class TorchNetwork(nn.Module):
             attention_probs_dropout_prob=0.0,
         )
         self.config = encoder.config
-        adapter = LoraConfig(
-            r=architecture.lora_rank,
-            lora_alpha=architecture.lora_alpha,
-            target_modules=list(backbone.lora_targets),
-        )
-        self.base = inject_adapter_in_model(adapter, encoder)
-        for name, module in self.base.named_modules():
-            # Frozen weights are cast once here, not by autocast at every step.
-            if name.endswith("base_layer"):
-                module.to(dtype)
-            if hasattr(module, "cast_input_dtype_enabled"):
-                module.cast_input_dtype_enabled = False
+        if architecture.all_layers:
+            # They are half of a small encoder, so a model folder would be twice as large.
+            encoder.get_submodule(backbone.embeddings.words).requires_grad_(False)
+            self.base = encoder
+        else:
+            self.base = _with_adapter(encoder, backbone, architecture, dtype)
         self.heads = Heads(self.config.hidden_size, architecture, layout)
         self.dtype = dtype
 
@@ -122,7 +135,7 @@ class TorchNetwork(nn.Module):
         return tokens.float()
 
     def trainable(self) -> dict[str, nn.Parameter]:
-        """The adapter and the heads, under the names that a model folder gives them."""
+        """The weights that training changes, under the names that a model folder gives them."""
         return {
             name.removeprefix("base.").replace(".default.", "."): parameter
             for name, parameter in self.named_parameters()
