@@ -23,6 +23,15 @@ def test_other_sizes(data, name, size):
     assert len(splits.labelled(splits.load(name))) == size
 
 
+def test_semevals_evaluation_set_is_whole_and_apart_from_its_training_file(data):
+    loaded = splits.labelled(splits.load("semeval:test"))
+    triplets = [triplet for analysis in loaded for triplet in analysis.triplets]
+    assert (len(loaded), len(triplets)) == (341, 2256)
+    assert all(triplet.span for triplet in triplets)
+    assert min(int(analysis.id) for analysis in loaded) > 1374
+    assert splits.held_out("semeval:train") == ["semeval:valid"]
+
+
 def test_goemotions_is_its_comments_of_one_label(data):
     rows = (data / "goemotions" / "dev.tsv").read_text().splitlines()
     comments = list(splits.load("goemotions:valid"))

@@ -1,8 +1,12 @@
 """The two-step system from its recipe to its scores."""
 
+import io
 import json
 import shutil
+from contextlib import redirect_stdout
+from pathlib import Path
 
+import msgspec
 import pytest
 
 import emoflow
@@ -23,10 +27,19 @@ def _in_the_checkout():
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("twostep") / "model"
-    assert main(["train", str(SMOKE), "-o", str(folder)]) == 0
-    return folder
+def printed(tmp_path_factory):
+    """What `train` prints. The test set is half of the examples, so its scores are its own."""
+    work = tmp_path_factory.mktemp("twostep")
+    (work / "test.jsonl").write_text("".join(LABELLED.read_text().splitlines(True)[:3]))
+    flags = ["-o", str(work / "model"), "--set", f"data.test={work / 'test.jsonl'}"]
+    with redirect_stdout(io.StringIO()) as out:
+        assert main(["train", str(SMOKE), *flags]) == 0
+    return json.loads(out.getvalue())
+
+
+@pytest.fixture(scope="module")
+def folder(printed):
+    return Path(printed["model"])
 
 
 def test_the_weights_are_as_readable_as_the_other_files(folder):
@@ -43,6 +56,30 @@ def test_it_learns_and_the_other_commands_take_it(folder, cli, tmp_path):
     valid = json.loads((folder / "manifest.json").read_text())["valid_scores"]
     assert valid == {key: scores[key] for key in valid}
     assert "smoke-twostep@" in (tmp_path / "out.html").read_text()
+
+
+def test_the_test_set_is_scored_as_evaluate_scores_it(printed, folder, cli, tmp_path):
+    gold, out = folder.parent / "test.jsonl", tmp_path / "out.jsonl"
+    assert cli("analyze", gold, "--model", folder, "-o", out).status == 0
+    scores = emoflow.evaluate(gold, out)
+    assert "span_proportional_micro_f1" in printed["test"]
+    assert printed["test"] == {key: scores[key] for key in printed["test"]}
+
+
+def test_the_batch_is_the_recipes_on_eight_gpus(tmp_path):
+    recipe = load_recipe(RECIPES / "twostep.toml", ["run.device=cpu"])
+    arguments = fitting.arguments(recipe, recipe.extractor, tmp_path)
+    # This is where transformers keeps the number of GPUs that it found.
+    arguments._n_gpu = 8
+    assert fitting.TrainingArguments.n_gpu.fget(arguments) == 8
+    assert (arguments.n_gpu, arguments.train_batch_size) == (1, 12)
+
+
+def test_several_processes_are_refused(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("WORLD_SIZE", "8")
+    result = cli("train", SMOKE, "-o", tmp_path / "out")
+    assert (result.status, list(tmp_path.iterdir())) == (1, [])
+    assert "without accelerate or torchrun" in result.err
 
 
 def test_a_conversation_longer_than_the_window(folder):
@@ -124,12 +161,21 @@ def test_the_papers_recipe_has_the_papers_settings():
     assert (first.context, first.class_weights, first.weight_decay) == (True, True, 0.01)
     assert (second.epochs, second.batch_size, second.max_tokens) == (5, 12, 400)
     assert (second.context, second.max_causes, second.no_cause) == ("full", 1, False)
-    assert recipe.data.allow_overlap
+    assert (recipe.data.test, recipe.data.allow_overlap) == ("semeval:test", True)
+
+
+def test_the_squad_ablation_changes_only_the_base_and_reads_the_past():
+    tuned, plain = (
+        load_recipe(RECIPES / "twostep" / f"{name}.toml") for name in ("past", "past-no-squad")
+    )
+    assert (plain.extractor.context, plain.extractor.base) == ("past", "FacebookAI/roberta-base")
+    assert msgspec.structs.replace(plain.extractor, base=tuned.extractor.base) == tuned.extractor
+    assert not tuned.data.test
 
 
 def test_no_other_recipe_uses_the_papers_split(data):
     users = [file.name for file in RECIPES.rglob("*.toml") if '"semeval:' in file.read_text()]
-    assert users == ["twostep.toml"]
+    assert sorted(users) == ["settings.toml", "twostep.toml"]
     dev, test = ({c.id for c in splits.load(name)} for name in ("semeval:valid", "ecf:test"))
     assert test < dev
     assert len(dev - test) == 14

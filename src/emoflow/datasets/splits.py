@@ -50,7 +50,12 @@ def _ecf_natural(split: str) -> Iterator[Analysis]:
 
 
 def _semeval(split: str) -> list[Analysis]:
-    """SemEval's training file, split as in the two-step paper. The last fifth includes ECF test."""
+    """The task's evaluation set, or its training file split as in the two-step paper.
+
+    The last fifth of the training file includes ECF test.
+    """
+    if split == "test":
+        return _published("semeval/Subtask_1_test.json")
     conversations = _published("semeval/Subtask_1_train.json")
     cut = len(conversations) * 4 // 5
     return conversations[:cut] if split == "train" else conversations[cut:]
@@ -83,7 +88,7 @@ _CORPORA = {
     **{f"talk-{code}": _written(code) for code in talk_corpus.LANGUAGES},
     "ecf": _Corpus(_ALL, _ecf, "base-en"),
     "ecf-natural": _Corpus(_ALL, _ecf_natural, "base-en"),
-    "semeval": _Corpus(_ALL[:2], _semeval, "base-en"),
+    "semeval": _Corpus(_ALL, _semeval, "base-en"),
     "reccon": _Corpus(
         _ALL, lambda split: _published(f"reccon/dailydialog_{split}.json"), "base-en"
     ),
@@ -120,7 +125,9 @@ def benchmark_model(name: str) -> str | None:
 def held_out(name: str) -> list[str]:
     """The names of the valid and test splits of the same corpus. Empty if `name` is a path."""
     corpus = name.partition(":")[0]
-    return [s for s in (f"{corpus}:valid", f"{corpus}:test") if is_split(name) and s in SPLITS]
+    # SemEval's evaluation set is a separate download, so only a recipe that names it needs it.
+    names = [f"{corpus}:valid"] if corpus == "semeval" else [f"{corpus}:valid", f"{corpus}:test"]
+    return [each for each in names if is_split(name) and each in SPLITS]
 
 
 def load(name: str, options: ReadOptions | None = None) -> Iterator[Conversation]:

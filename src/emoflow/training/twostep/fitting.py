@@ -22,9 +22,17 @@ from emoflow.twostep.network import Network
 log = logging.getLogger(__name__)
 
 
+class _OneDeviceArguments(TrainingArguments):  # type: ignore[misc]
+    """The paper trains on one GPU. transformers would multiply the batch by the number of GPUs."""
+
+    @property
+    def n_gpu(self) -> int:
+        return min(int(super().n_gpu), 1)
+
+
 def arguments(recipe: Recipe, settings: Classifier | Extractor, checkpoints: Path) -> Any:
     device = choose_device(recipe.run.device)
-    return TrainingArguments(
+    return _OneDeviceArguments(
         output_dir=str(checkpoints),
         seed=recipe.seed,
         use_cpu=device.type == "cpu",

@@ -15,6 +15,7 @@ from emoflow.twostep.manifest import ClassifierLayout, ExtractorLayout
 class Conversations(Section, frozen=True, kw_only=True):
     train: Inputs
     valid: Inputs | Part
+    test: str | tuple[str, ...] | Part = ()
     allow_overlap: bool = False
     labels: LabelMap | msgspec.UnsetType = msgspec.UNSET
 

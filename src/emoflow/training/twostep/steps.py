@@ -115,6 +115,10 @@ def valid_scores(
         )
         for analysis, own, answers in zip(gold, emotions, found, strict=True)
     ]
+    return all_scores(gold, predicted)
+
+
+def all_scores(gold: Sequence[Analysis], predicted: Sequence[Analysis]) -> dict[str, float]:
     counts = _counts(gold, predicted)
     return scores(counts) | span_scores(counts) | answer_scores(counts)
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,10 +12,12 @@ import torch
 from emoflow.core.emotions import LABELS
 from emoflow.core.errors import InputError
 from emoflow.core.question_answering import ANSWER_SCORES
+from emoflow.datasets.splits import labelled
+from emoflow.models import families
 from emoflow.models.manifest import MANIFEST_FILE
 from emoflow.storage import folder_sha256, replacing
 from emoflow.training import progress
-from emoflow.training.data import Sets, load_data
+from emoflow.training.data import Sets, load_data, load_splits
 from emoflow.training.recipe_file import RECIPE_FILE
 from emoflow.training.twostep import fitting, steps
 from emoflow.training.twostep.recipe import Classifier, Extractor, Recipe
@@ -36,7 +39,12 @@ R = TypeVar("R", bound=msgspec.Struct)
 
 
 def train(recipe: Recipe, folder: Path) -> dict[str, Any]:
-    """Run what is left of the recipe, and give its scores on the valid split."""
+    """Run what is left of the recipe, and give its scores on the valid and test splits."""
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        raise InputError(
+            "the two-step system trains in one process, on one GPU;"
+            " run `emoflow train` without accelerate or torchrun"
+        )
     if (folder / MANIFEST_FILE).exists():
         raise InputError(f"{folder} already holds a model; choose another folder with -o")
     sets = load_data(recipe.data.as_data())
@@ -73,6 +81,8 @@ def train(recipe: Recipe, folder: Path) -> dict[str, Any]:
         with replacing(folder / name) as draft:
             draft.write_bytes(content)
     result = {"model": str(folder), "valid": scores, "valid_with_gold_emotions": given}
+    if recipe.data.test:
+        result["test"] = _score_on_test(recipe, folder)
     return result | ({"quoted_from_the_paper": recipe.paper} if recipe.paper else {})
 
 
@@ -145,6 +155,15 @@ def _choose_thresholds(
         {key: round(value, 2) for key, value in found.items() if key not in ANSWER_SCORES},
         {key: round(given[key], 2) for key in ("weighted_f1_6", "span_strict_f1", *ANSWER_SCORES)},
     )
+
+
+def _score_on_test(recipe: Recipe, folder: Path) -> dict[str, float]:
+    """The finished model's scores, loaded as `analyze` loads it."""
+    test_sets = load_splits(recipe.data.as_data()).test.values()
+    gold = [analysis for analyses in test_sets for analysis in analyses]
+    model = families.load(folder, device="cpu" if recipe.run.device == "cpu" else "auto")
+    scores = steps.all_scores(gold, labelled(model.analyze(gold)))
+    return {key: round(value, 2) for key, value in scores.items() if key not in ANSWER_SCORES}
 
 
 def _copy_fields(settings: msgspec.Struct, kind: type[R]) -> R:
