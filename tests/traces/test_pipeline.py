@@ -7,9 +7,14 @@ import pytest
 
 import emoflow
 from emoflow.formats import records
+from emoflow.traces.history import was_refined, with_trace
+from emoflow.training.reasoner.recipe import load_recipe
+from emoflow.training.reasoner.rows import load_sets
 from emoflow.web.decisions import apply_decision
-from tests.answers import APPRAISAL, GOLD
+from tests import answers
+from tests.paths import RECIPES
 from tests.scripted import Raw, Scripted, asked, cut_off
+from tests.traces.parcel import APPRAISAL, BOX, GOLD
 
 SOUND = {
     "triplets_match_gold": True,
@@ -81,9 +86,7 @@ def test_a_trace_that_passes_at_once(traces, server, output):
     )
     assert record.triplets == emoflow.from_record(GOLD).triplets
     teacher, verifier = server.requests
-    assert all(
-        part in asked(teacher) for part in ("loud and fast", '[[3,2,"anger"]]', "[2] sadness")
-    )
+    assert all(part in asked(teacher) for part in ("loud and fast", BOX, "[2] sadness"))
     assert verifier["response_format"]["json_schema"]["schema"]["required"] == list(PASS)
     assert re.search(r"verifier +PASS +1\n.*kept +0\n.*made +1\n", result.out, re.DOTALL)
 
@@ -102,15 +105,32 @@ def test_a_trace_that_breaks_a_rule_is_written_again(traces, server, output):
     ],
 )
 def test_the_refiner_changes_the_flagged_turns_alone(traces, output, reply):
-    assert traces(verifier=[fail(3)], refiner=[reply]).status == 0
+    assert traces(verifier=[fail(3), PASS], refiner=[reply]).status == 0
     assert only(output).trace["text"] == MENDED
-    assert story(only(output))[1:] == ["verifier FAIL", "refiner passed the rules"]
+    assert story(only(output))[1:] == ["verifier FAIL", "refiner passed the rules", "verifier PASS"]
+    assert was_refined(only(output).trace["history"])
 
 
 def test_the_refiner_may_mend_a_flagged_turns_attribution(traces, output):
     mended = APPRAISAL.replace("was misrouted again", "is late")
-    assert traces(verifier=[fail(3)], refiner=[mended]).status == 0
+    assert traces(verifier=[fail(3), PASS], refiner=[mended]).status == 0
     assert only(output).trace["text"] == mended
+
+
+def test_a_refinement_is_verified_and_refined_again_if_it_fails(traces, server, output):
+    twice = MENDED.replace("regrets", "rues")
+    assert traces(verifier=[fail(3), fail(2), PASS], refiner=[MENDED, twice]).status == 0
+    assert only(output).trace["text"] == twice
+    verified = [asked(body) for body in server.requests if body["model"] == "verifier"]
+    assert [text.partition("# Explanation\n")[2] for text in verified] == [APPRAISAL, MENDED, twice]
+
+
+def test_a_refinement_that_the_verifier_rejects_is_not_kept(traces, server, output):
+    result = traces("--retries", 0, verifier=[fail(3)])
+    assert (result.status, output.read_text()) == (1, "")
+    assert "rejected every trace and every refinement" in result.out
+    asked_in_turn = [body["model"] for body in server.requests]
+    assert asked_in_turn == ["teacher", "verifier", "refiner", "verifier"]
 
 
 def test_a_fault_in_no_turn_goes_back_to_the_teacher(traces, server, output):
@@ -144,9 +164,7 @@ def test_a_conversation_that_never_passes_is_listed(traces, output, scripts, rea
 
 
 def test_free_traces_skip_the_verifier(traces, server, output):
-    assert (
-        traces("--style", "free", teacher=['Kim is fed up.\n\\boxed{[[3,2,"anger"]]}']).status == 0
-    )
+    assert traces("--style", "free", teacher=[f"Kim is fed up.\n{BOX}"]).status == 0
     assert (only(output).trace["style"], len(server.requests)) == ("free", 1)
     assert "no appraisal trace" in traces().err
 
@@ -198,6 +216,42 @@ def test_a_rerun_follows_changed_gold_and_keeps_the_rest(traces, output):
     first, *rest = GOLD["utterances"]
     traces(gold=[GOLD | {"utterances": [first | {"text": "Well?"}, *rest]}])
     assert [r.utterances[0].text for r in emoflow.read(output)] == ["Well?", first["text"]]
+
+
+@pytest.fixture
+def outdated(output):
+    """A trace as 0.1.0 wrote it: turn 2 is sad, although it is in no triplet."""
+    made_by = {stage: stage for stage in ("teacher", "verifier", "refiner")}
+    made_by |= {"style": "appraisal", "modalities": "T+A+V"}
+    gold = emoflow.from_record(answers.GOLD | {"source": "gold.jsonl"})
+    reasoning = answers.APPRAISAL.partition("## Answer")[0].strip()
+    output.write_text(records.line(with_trace(gold, reasoning, made_by, [])))
+    return reasoning
+
+
+def test_an_outdated_trace_trains_with_a_warning_until_it_is_written_again(
+    traces, output, outdated, caplog
+):
+    def warnings_of_sft():
+        caplog.clear()
+        settings = [f"data.train={output}", f"data.valid={output}", "prompt.style=appraisal"]
+        assert load_sets(load_recipe(RECIPES / "smoke/sft.toml", settings)).train.analyses
+        return caplog.text
+
+    assert "differ from those that GRPO rewards: 1" in warnings_of_sft()
+    new = answers.APPRAISAL.replace("SHIFT from", "MAINTENANCE of", 1).replace("sadness", "neutral")
+    assert traces(gold=[answers.GOLD], teacher=[new]).status == 0
+    assert (only(output).trace["text"], only(output).emotions[1]) == (new, "sadness")
+    assert warnings_of_sft() == ""
+
+
+def test_an_outdated_trace_can_still_be_edited_and_is_then_kept(traces, server, output, outdated):
+    with pytest.raises(emoflow.InputError, match=r"^entry \[3\] must have the emotion anger$"):
+        reviewed(output, action="edit", reasoning=outdated.replace("anger", "joy"))
+    reviewed(output, action="edit", reasoning=outdated.replace("regrets", "rues"))
+    before = output.read_text()
+    assert traces(gold=[answers.GOLD]).status == 0
+    assert (output.read_text(), server.requests) == (before, [])
 
 
 def test_a_file_of_something_else_is_not_overwritten(traces, output):

@@ -3,10 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import emoflow
+from emoflow.core.answer import Answer, links_of
+from emoflow.core.matching import flow_of
+from emoflow.core.trace import Trace
 from emoflow.traces.rules import faults
 from emoflow.traces.template import write_from_template
-from tests import strategies
-from tests.answers import APPRAISAL, GOLD
+from tests import answers, strategies
+from tests.traces.parcel import APPRAISAL, BOX, GOLD
 
 ANALYSIS = emoflow.from_record(GOLD)
 THOUGHT = "Lee regrets the news"
@@ -43,7 +46,7 @@ def test_a_sound_trace_passes(thought):
         ("MAINTENANCE of", "SHIFT from", "entry [1] must be MAINTENANCE of neutral"),
         ("SHIFT from neutral", "SHIFT from joy", "entry [2] must be SHIFT from neutral"),
         ("- [3] is caused by [2]", "None", "attribution lacks [3] caused by [2]"),
-        ("by [2]:", "by [2] and [1]:", "must not have [3] caused by [1]"),
+        ("by [2]: the", "by [2] and [1]: the", "must not have [3] caused by [1]"),
         (": the parcel was misrouted again", "", "gives no reason for [3] caused by [2]"),
         (THOUGHT, 'Lee says "I feel awful"', "entry [2] quotes words that are not"),
         ("Lee serves Kim", "see [4]", "turns that do not exist: 4"),
@@ -64,7 +67,21 @@ def test_a_cue_may_be_quoted_only_where_the_prompt_carries_it():
 def test_a_free_trace_is_checked_on_its_answer_alone():
     assert found("## Reappraisal", '"Unsaid" gold labels', "free") == []
     assert found('3,2,"anger"', '3,1,"anger"', "free")
-    assert faults('\\boxed{[[3,2,"anger"]]}', ANALYSIS, "free", "T")
+    assert faults(BOX, ANALYSIS, "free", "T")
+
+
+def test_an_emotion_with_no_triplet_is_neutral_as_in_the_rewards():
+    gold = emoflow.from_record(answers.GOLD)
+    assert faults(answers.APPRAISAL, gold, "appraisal", "T") == [
+        "entry [2] must have the emotion neutral",
+        "entry [2] must be MAINTENANCE of neutral",
+    ]
+
+
+def shift_reward(gold, trace):
+    """The reward of an answer that gives each turn the emotion that the trace gives it."""
+    links = [(turn.id, turn.id, turn.emotion) for turn in trace.turns if turn.emotion != "neutral"]
+    return emoflow.reward_terms(gold.speakers, Answer.of(gold).links, links)["shift"]
 
 
 AWKWARD = [
@@ -99,3 +116,12 @@ def test_the_template_passes_on_all_of_ecf_train(data, cli, tmp_path):
     records = list(emoflow.read(tmp_path / "out.jsonl"))
     assert (result.status, len(records)) == (0, 1001)
     assert all(record.trace["templated"] for record in records)
+    later_turns = 0
+    for record in records:
+        trace = Trace.of(record.trace)
+        assert shift_reward(record, trace) == 1
+        flow = flow_of(record.speakers, links_of(record))
+        for edges, change in ((flow.shifts, "SHIFT"), (flow.stable, "MAINTENANCE")):
+            assert all(trace.turns[edge.to_id - 1].change == change for edge in edges)
+            later_turns += len(edges)
+    assert later_turns == 7200

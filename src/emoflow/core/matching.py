@@ -5,7 +5,7 @@ from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
 from emoflow.core.emotions import EMOTIONS, NEUTRAL
-from emoflow.core.flow import COVERAGE, build_flow
+from emoflow.core.flow import COVERAGE, Flow, build_flow
 
 
 class Link(NamedTuple):
@@ -51,6 +51,14 @@ def states_of(links: Sequence[Link], utterance_count: int) -> list[str]:
     return [emotion_by_id.get(id, NEUTRAL) for id in range(1, utterance_count + 1)]
 
 
+def flow_of(
+    speakers: Sequence[str | None], links: Sequence[Link], coverage: float = COVERAGE
+) -> Flow:
+    """The graph of section 3.6.1 of the ECFlow paper. Rewards, metrics and traces all use it."""
+    pairs = [(link.emotion_id, link.cause_id) for link in links if link.is_legal(len(speakers))]
+    return build_flow(speakers, states_of(links, len(speakers)), pairs, coverage)
+
+
 def match(
     speakers: Sequence[str | None],
     gold: Sequence[Link],
@@ -83,8 +91,7 @@ def _sets_by_term(
     speakers: Sequence[str | None], links: Iterable[Link], coverage: float
 ) -> dict[str, set[Hashable]]:
     legal = [link for link in links if link.is_legal(len(speakers))]
-    pairs = [(link.emotion_id, link.cause_id) for link in legal]
-    flow = build_flow(speakers, states_of(legal, len(speakers)), pairs, coverage)
+    flow = flow_of(speakers, legal, coverage)
     return _triplet_sets(legal) | {
         "shift": {(edge.from_id, edge.to_id) for edge in flow.shifts},
         "stable": {(edge.from_id, edge.to_id) for edge in flow.stable},

@@ -1,10 +1,12 @@
-"""The emotion and the change that a trace must give each turn, according to the gold labels."""
+"""The emotion and the change that a trace must give each turn, according to the gold triplets."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from emoflow.core.answer import Answer
 from emoflow.core.conversation import Analysis, Utterance
 from emoflow.core.emotions import NEUTRAL
+from emoflow.core.matching import flow_of, states_of
 from emoflow.core.trace import MAINTENANCE, SHIFT
 
 
@@ -24,9 +26,13 @@ class ExpectedEntry(NamedTuple):
 
 
 def expected_entries(gold: Analysis) -> Iterator[ExpectedEntry]:
-    """Uses the utterances' labels, not the triplets, because some emotions have no triplet."""
-    last_emotion: dict[str | None, str] = {}
-    for utterance, emotion in zip(gold.utterances, gold.emotions, strict=True):
-        yield ExpectedEntry(utterance, last_emotion.get(utterance.speaker, NEUTRAL), emotion)
-        if utterance.speaker is not None:
-            last_emotion[utterance.speaker] = emotion
+    """The states and edges that the rewards use, so SFT teaches nothing that GRPO punishes.
+
+    A turn that is in no triplet is neutral here, whatever its own label is.
+    """
+    links = Answer.of(gold).links
+    flow = flow_of(gold.speakers, links)
+    state_before = {edge.to_id: edge.from_emotion for edge in (*flow.shifts, *flow.stable)}
+    states = states_of(links, len(gold.utterances))
+    for utterance, state in zip(gold.utterances, states, strict=True):
+        yield ExpectedEntry(utterance, state_before.get(utterance.id, NEUTRAL), state)

@@ -64,20 +64,30 @@ class Pipeline:
         try:
             if "teacher" not in self.roles:
                 return TraceResult(self._write_from_template(gold, events), events)
-            rounds = 1 + self.settings.retries
-            for version in range(times_sent_back * rounds, (times_sent_back + 1) * rounds):
-                reasoning = self._ask_teacher(gold, advice, version, events)
-                diagnostic = self._ask_verifier(gold, reasoning, events)
-                if diagnostic is None or diagnostic.verdict == "PASS":
-                    return TraceResult(reasoning, events)
-                if diagnostic.flagged:
-                    refined = self._ask_refiner(gold, reasoning, diagnostic, events)
-                    return TraceResult(refined, events)
-                # No turn was flagged, so the refiner has nothing to rewrite. Ask the teacher again.
-                advice = diagnostic.summary
-            raise _StageError("verifier: it rejected every trace, without naming a turn to correct")
+            return TraceResult(
+                self._write_and_verify(gold, advice, times_sent_back, events), events
+            )
         except _StageError as error:
             return TraceResult(None, events, str(error))
+
+    def _write_and_verify(
+        self, gold: Analysis, advice: str, times_sent_back: int, events: list[Event]
+    ) -> str:
+        """Return only a text that the verifier has passed, whoever wrote it last."""
+        rounds = 1 + self.settings.retries
+        rejection = None
+        for version in range(times_sent_back * rounds, (times_sent_back + 1) * rounds):
+            # If no turn was flagged, the refiner has nothing to rewrite, so the teacher is asked.
+            if rejection is None or not rejection.flagged:
+                advice = rejection.summary if rejection else advice
+                reasoning = self._ask_teacher(gold, advice, version, events)
+                rejection = self._ask_verifier(gold, reasoning, events)
+            if rejection and rejection.flagged:
+                reasoning = self._ask_refiner(gold, reasoning, rejection, events)
+                rejection = self._ask_verifier(gold, reasoning, events)
+            if rejection is None:
+                return reasoning
+        raise _StageError("verifier: it rejected every trace and every refinement")
 
     def _write_from_template(self, gold: Analysis, events: list[Event]) -> str:
         try:
@@ -102,6 +112,7 @@ class Pipeline:
     def _ask_verifier(
         self, gold: Analysis, reasoning: str, events: list[Event]
     ) -> Diagnostic | None:
+        """The diagnostic if the verifier rejects the trace, and otherwise None."""
         if "verifier" not in self.roles:
             return None
         diagnostic = self._ask(
@@ -112,7 +123,7 @@ class Pipeline:
             schema=schema(),
         )
         events[-1] |= {"outcome": diagnostic.verdict, "diagnostic": msgspec.to_builtins(diagnostic)}
-        return diagnostic
+        return diagnostic if diagnostic.verdict == "FAIL" else None
 
     def _ask_refiner(
         self, gold: Analysis, reasoning: str, diagnostic: Diagnostic, events: list[Event]

@@ -66,6 +66,17 @@ def markup_faults(reasoning: str, gold: Analysis) -> list[str]:
     return found
 
 
+def outdated_entry_faults(record: Analysis) -> list[str]:
+    """The faults in the entries of a stored trace.
+
+    Version 0.1.0 gave a turn its own label even if no triplet had it, so its traces can have some.
+    """
+    trace = Trace.of(record.trace)
+    if trace is None or trace.style != "appraisal" or len(trace.turns) != len(record.utterances):
+        return []
+    return list(_entry_faults(trace, record))
+
+
 def _answer_faults(parsed: ParsedAnswer, gold: Analysis) -> Iterator[str]:
     if not all(link.is_legal(len(gold.utterances)) for link in parsed.links):
         yield "the answer has a turn or a label that does not exist"

@@ -11,7 +11,7 @@ from emoflow.core import review
 from emoflow.core.conversation import Analysis, Conversation
 from emoflow.core.errors import InputError, short_repr
 from emoflow.core.failure import Failure, build_failure
-from emoflow.traces import history
+from emoflow.traces import history, rules
 from emoflow.traces.pipeline import Pipeline, TraceResult
 
 
@@ -96,7 +96,10 @@ def _replacement_events(job: Job) -> list[history.Event]:
 
 
 def _can_keep_earlier(job: Job, pipeline: Pipeline) -> bool:
-    """A trace is kept if its gold is unchanged, and it was approved or made by the same models."""
+    """A trace is kept if its gold is unchanged, and it was approved or made by the same models.
+
+    One that was not approved must also follow today's states.
+    """
     gold, earlier = job
     if earlier is None:
         return False
@@ -104,4 +107,4 @@ def _can_keep_earlier(job: Job, pipeline: Pipeline) -> bool:
         return False
     if review.status(earlier):
         return review.is_approved(earlier)
-    return bool(earlier.trace["made_by"] == pipeline.made_by)
+    return earlier.trace["made_by"] == pipeline.made_by and not rules.outdated_entry_faults(earlier)

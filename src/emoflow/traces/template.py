@@ -58,7 +58,7 @@ def write_from_template(gold: Analysis, style: str, modalities: prompt.Modalitie
 
 def _macro(gold: Analysis) -> str:
     names = list(dict.fromkeys(map(_name, gold.utterances)))
-    emotions = dict.fromkeys(emotion for emotion in gold.emotions if emotion != NEUTRAL)
+    emotions = dict.fromkeys(e.emotion for e in expected_entries(gold) if e.emotion != NEUTRAL)
     core = [f"[{id}]" for id in gold.flow.core_events]
     return (
         f"- Culture: the feelings shown are {', '.join(emotions) or 'none'}\n"

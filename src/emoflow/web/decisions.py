@@ -71,7 +71,9 @@ def _with_reasoning(gold: Analysis, reasoning: str) -> Analysis:
     faults = rules.markup_faults(reasoning, gold) or rules.faults(
         text, gold, made_by["style"], made_by["modalities"]
     )
-    if faults:
+    # A reviewer need not also correct the entries that an earlier release wrote in its own way.
+    outdated = rules.outdated_entry_faults(gold)
+    if faults := [fault for fault in faults if fault not in outdated]:
         raise InputError("\n".join(faults))
     return history.with_trace(gold, reasoning, made_by, gold.trace["history"])
 

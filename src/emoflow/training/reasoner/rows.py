@@ -19,6 +19,7 @@ from emoflow.core.trace import Trace
 from emoflow.reasoner import prompt
 from emoflow.reasoner.answer import completion, parse_answer
 from emoflow.reasoner.rewards import load_custom_reward
+from emoflow.traces.rules import outdated_entry_faults
 from emoflow.training import data
 from emoflow.training import recipe as common
 from emoflow.training.reasoner.recipe import Prompt, Recipe
@@ -51,6 +52,8 @@ def load_sets(recipe: Recipe) -> Sets:
             train = _without_sent_back(train)
             for analysis in train.analyses:
                 _reasoning(analysis, recipe.prompt.style)
+            if recipe.prompt.style == "appraisal":
+                _warn_of_outdated_traces(train.analyses)
     except InputError as error:
         if not recipe.needs:
             raise
@@ -65,6 +68,15 @@ def _without_sent_back(train: data.Labelled) -> data.Labelled:
     if dropped := len(train.analyses) - len(kept):
         log.warning("left out traces that a reviewer sent back: %d", dropped)
     return train._replace(analyses=kept)
+
+
+def _warn_of_outdated_traces(analyses: Sequence[Analysis]) -> None:
+    if count := sum(bool(outdated_entry_faults(analysis)) for analysis in analyses):
+        log.warning(
+            "traces whose emotions or shifts differ from those that GRPO rewards: %d;"
+            " run `emoflow traces` again, and correct the reviewed ones in `emoflow review`",
+            count,
+        )
 
 
 def _check_cues(sets: Mapping[str, Sequence[Analysis]], modalities: prompt.Modalities) -> None:
