@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 ENCODER_GRAPH = "read.onnx"
 PAIR_GRAPH = "link.onnx"
 # Raise this whenever `graph` builds something else from the same weights.
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 2
 _CHECKSUM_FILE = "checksum"
 _BLOCK_BYTES = 2**18
 
@@ -39,7 +39,7 @@ def cached_graphs(model: ModelFolder, precision: Precision) -> Path:
     if was_built and _is_intact(folder):
         return folder
     if was_built:
-        log.warning("%s is damaged or from an earlier emoflow, so it is built again", folder)
+        log.warning("%s is damaged, so it is built again", folder)
     # Imported here because it brings asyncio, which a warm start can do without.
     from filelock import FileLock
 

@@ -98,31 +98,35 @@ class EncoderLayers:
         table = w[f"{names.positions}.weight"][w.backbone.first_position(w.config) :]
         # Every token has the first token type, so that can be added here, once.
         table = table + w[f"{names.token_types}.weight"][0]
-        words = g.op("Gather", w[f"{names.words}.weight"], ids)
+        # RoBERTa's embeddings were trained in float16, so for it this loses nothing.
+        stored = np.float32 if self._divisors is None else np.float16
+        words = g.op("Gather", w[f"{names.words}.weight"].astype(stored), ids)
+        words = g.op("Cast", words, to=TensorProto.FLOAT)
         positions = g.op("Slice", table, _FIRST_AXIS, g.op("Shape", ids))
         return g.op("Unsqueeze", self._add_and_norm(words, positions, names.norm), _FIRST_AXIS)
 
     def _layer(self, x: str, names: LayerNames) -> str:
         g, w, is_float = self.graph, self._w, self._divisors is None
-        projected = self._project(x, [names.query, names.key, names.value])
+        projected = g.split(self._project(x, [names.query, names.key, names.value]), 3)
         mixed = g.fused("MultiHeadAttention", *projected, num_heads=w.config["num_attention_heads"])
         linear = Graph.linear if is_float else quantisation.linear
         mixed = linear(g, mixed, *w.layer(names.attention_output))
         x = self._add_and_norm(mixed, x, names.attention_norm)
-        inner = g.fused("Gelu", *self._project(x, [names.intermediate]))
+        inner = g.fused("Gelu", self._project(x, [names.intermediate]))
         linear = Graph.linear if is_float else quantisation.linear_by_token
         inner = linear(g, inner, *w.layer(names.output))
         return self._add_and_norm(inner, x, names.output_norm)
 
-    def _project(self, x: str, names: Sequence[str]) -> list[str]:
-        """The named linear layers, each applied to the normalised `x`."""
-        g, layers = self.graph, map(self._w.layer, names)
+    def _project(self, x: str, names: Sequence[str]) -> str:
+        """The named linear layers as one, so that the normalised `x` is quantised only once."""
+        g = self.graph
+        weight, bias = map(np.concatenate, zip(*map(self._w.layer, names), strict=True))
         self.projection_inputs[names[0]] = x
         if self._divisors is None:
-            return [g.linear(x, *layer) for layer in layers]
+            return g.linear(x, weight, bias)
         divisors = self._divisors.get(names[0], np.ones(1, dtype=np.float32))
         divided = g.op("Mul", x, np.reciprocal(divisors))
-        return [quantisation.linear(g, divided, weight * divisors, bias) for weight, bias in layers]
+        return quantisation.linear(g, divided, weight * divisors, bias)
 
     def _add_and_norm(self, x: str, other: str, name: str) -> str:
         g, epsilon = self.graph, self._w.config["layer_norm_eps"]

@@ -44,6 +44,13 @@ class Graph:
         """Add one of ONNX Runtime's own operators."""
         return self.op(kind, *inputs, domain=_FUSED, **attributes)
 
+    def split(self, x: str, count: int) -> list[str]:
+        """`count` equal parts of the last axis."""
+        name = f"Split{len(self._graph.node)}"
+        parts = [f"{name}.{number}" for number in range(count)]
+        self._graph.node.append(helper.make_node("Split", [x], parts, name, axis=-1))
+        return parts
+
     def linear(self, x: str, weight: Floats, bias: Floats) -> str:
         """PyTorch's Linear: `weight` is [out, in]."""
         return self.op("Add", self.op("MatMul", x, weight.T), bias)
