@@ -56,10 +56,11 @@ def length(name: str, size: int = 1000) -> None:
 
 
 def latency(name: str, size: int = 200) -> None:
-    """The time for one turn, on one core, in a conversation that is under way."""
-    live, turns = emoflow.Live(emoflow.load(name, device="cpu")), support_turns()
-    times = [seconds_to_add(live, turn) for turn in islice(turns, 10 + size)][10:]
-    print(f"{size} turns: {describe(times)}")
+    """The time for one turn in a conversation that is under way, on one core and on several."""
+    for low_latency in (False, True):
+        live = emoflow.Live(emoflow.load(name, device="cpu", low_latency=low_latency))
+        times = [seconds_to_add(live, turn) for turn in islice(support_turns(), 10 + size)][10:]
+        print(f"{size} turns, {low_latency=}: {describe(times)}")
 
 
 def describe(seconds: list[float]) -> str:

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import emoflow
 from emoflow.encoder.manifest import ModelFolder, Thresholds
+from emoflow.models import sessions
 from emoflow.training.recipe import load_recipe
 from tests import strategies
 from tests.paths import LABELLED, PARCEL, RECIPES
@@ -34,6 +35,24 @@ def test_a_record_never_depends_on_its_neighbours_or_the_cores(model):
     alone = [next(replace(model, workers=1).analyze([c])) for c in conversations]
     assert list(model.analyze(conversations)) == alone
     assert list(replace(model, workers=5).analyze(conversations[::-1])) == alone[::-1]
+
+
+def test_one_short_chat_gets_several_cores_and_the_same_record(model, cli, monkeypatch):
+    threads = []
+
+    def noting(*arguments, **keywords):
+        made = sessions.session(*arguments, **keywords)
+        threads.append(made.get_session_options().intra_op_num_threads)
+        return made
+
+    monkeypatch.setattr("emoflow.encoder.runtime.session", noting)
+    monkeypatch.setenv("EMOFLOW_THREADS", "2")
+    record = json.loads(cli("analyze", PARCEL, "--format", "jsonl").out)
+    assert emoflow.from_record(record) == next(model.analyze(emoflow.read(PARCEL)))
+    assert max(threads) == 2
+    threads.clear()
+    cli("analyze", LABELLED, "--format", "jsonl")
+    assert max(threads) == 1
 
 
 def test_speakers_names_change_nothing(model):

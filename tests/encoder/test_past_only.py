@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import emoflow
+from emoflow.encoder.manifest import Layout
+from emoflow.encoder.past_only import past_windows
 from emoflow.models import families
 from tests.paths import LABELLED, PARCEL
 
@@ -59,6 +61,18 @@ def test_the_default_model_alerts_once_with_a_reason(model):
     assert (alert.speaker, alert.emotion) == ("Kim", "anger")
     assert alert.reason.cause_id <= alert.utterance_id <= 4
     assert alert.reason.span_text in chat.utterance(alert.reason.cause_id).text
+
+
+def test_live_turns_can_have_a_longer_context_than_whole_conversations(whole):
+    turns = [emoflow.Utterance(id=id, text="Fine.") for id in range(1, 200)]
+
+    def last_context(**settings):
+        layout = Layout(context_before_tokens=20, **settings)
+        *_, window = past_windows(turns, whole.vocabulary, layout)
+        return window.turns[-1].start
+
+    assert 20 <= last_context() < 40
+    assert 100 <= last_context(live_context_tokens=100) < 120
 
 
 def test_later_turns_change_nothing_although_they_do_when_read_whole(whole, past_only):

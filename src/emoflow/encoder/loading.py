@@ -9,7 +9,7 @@ from emoflow.encoder.model import EncoderModel
 from emoflow.models.families import LoadOptions
 
 # A model's own thresholds are for P(emotion) × P(cause). A given emotion leaves only P(cause).
-_CAUSE_THRESHOLD = 0.4
+CAUSE_THRESHOLD = 0.4
 # The labels differ from the usual ones, so a record must say so, and `--resume` must not mix them.
 _PAST_ONLY_SUFFIX = "+past-only"
 
@@ -19,8 +19,8 @@ def load(model: str | Path, options: LoadOptions) -> EncoderModel:
     if options.min_confidence:
         folder = folder.with_threshold(options.min_confidence)
     elif options.gold_emotions:
-        folder = folder.with_threshold(_CAUSE_THRESHOLD)
-    loaded = runtime.load(folder, use_gpu=options.use_gpu)
+        folder = folder.with_threshold(CAUSE_THRESHOLD)
+    loaded = runtime.load(folder, use_gpu=options.use_gpu, low_latency=options.low_latency)
     if options.past_only:
         loaded = replace(loaded, name=loaded.name + _PAST_ONLY_SUFFIX, past_only=True)
     return replace(loaded, gold_emotions=options.gold_emotions)

@@ -57,14 +57,17 @@ class Layout(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_cause_before: Count = 8
     """The farthest cause, in utterances before the emotion."""
     max_cause_after: Count = 2
-    # When unset, these two are left out of a model's digest, so older models keep their names.
+    # When unset, the rest are left out of a model's digest, so older models keep their names.
     emoji_names: bool | msgspec.UnsetType = msgspec.UNSET
     """Emoji are read as their names."""
     role_tags: bool | msgspec.UnsetType = msgspec.UNSET
     """A turn starts with "customer" or "agent" where its role is known."""
+    live_context_tokens: Count | msgspec.UnsetType = msgspec.UNSET
+    """In place of `context_before_tokens`, for a turn that is judged on its past alone."""
 
     def __post_init__(self) -> None:
-        context = self.context_before_tokens + self.context_after_tokens
+        before = max(self.context_before_tokens, self.live_context_tokens or 0)
+        context = before + self.context_after_tokens
         # A piece brings a speaker's tag and a separator, and may overhang the context on each side.
         if self.window_tokens <= context + 3 * (self.piece_tokens + 8):
             raise ValueError("window_tokens must hold both contexts and three pieces")

@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,6 +32,10 @@ class _Context:
     """The last few pieces of a conversation, from which the next turn's windows are made."""
 
     def __init__(self, vocabulary: Vocabulary, layout: Layout) -> None:
+        if layout.live_context_tokens is not msgspec.UNSET:
+            layout = msgspec.structs.replace(
+                layout, context_before_tokens=layout.live_context_tokens
+            )
         self._vocabulary, self._layout = vocabulary, layout
         self._pieces: Sequence[Piece] = ()
 

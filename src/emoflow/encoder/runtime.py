@@ -23,13 +23,17 @@ log = logging.getLogger(__name__)
 
 # Each busy worker needs about 40 MB. With more workers, the one decoding thread limits the speed.
 _MAX_WORKERS = 16
+# A window is too little work for more threads.
+_MAX_THREADS_FOR_A_WINDOW = 4
 
 
 class OnnxNetwork:
-    def __init__(self, folder: Path, backbone: Backbone, provider: str = CPU) -> None:
+    def __init__(
+        self, folder: Path, backbone: Backbone, provider: str = CPU, *, threads: int = 1
+    ) -> None:
         try:
             self.vocabulary = Vocabulary(folder / TOKENIZER_FILE, backbone)
-            self._encoder = session(folder / ENCODER_GRAPH, provider)
+            self._encoder = session(folder / ENCODER_GRAPH, provider, threads=threads)
             self._pair_head = session(folder / PAIR_GRAPH)
         except Exception as error:  # Neither library has a base class for its errors.
             raise ModelError(
@@ -37,8 +41,8 @@ class OnnxNetwork:
                 " delete that folder to have it rebuilt"
             ) from error
         self.provider: str = self._encoder.get_providers()[0]
-        # The service calls from many threads. One running call for each core bounds the memory.
-        self._free_cores = threading.Semaphore(core_count())
+        # The service calls from many threads. Running only what the cores can take bounds memory.
+        self._free_cores = threading.Semaphore(max(core_count() // threads, 1))
 
     def encode(self, window: Window) -> EncoderOutput:
         with self._free_cores:
@@ -52,12 +56,13 @@ class OnnxNetwork:
         return PairScores(*self._pair_head.run(None, inputs))
 
 
-def load(model: ModelFolder, *, use_gpu: bool = True) -> EncoderModel:
+def load(model: ModelFolder, *, use_gpu: bool = True, low_latency: bool = False) -> EncoderModel:
     """The unquantised graph on a GPU where ONNX Runtime offers one, else int8 on every core."""
     network = _on_gpu(model) if use_gpu else None
-    workers = 1 if network else min(core_count(), _MAX_WORKERS)
+    threads = min(core_count(), _MAX_THREADS_FOR_A_WINDOW) if low_latency else 1
+    workers = 1 if network else min(core_count() // threads, _MAX_WORKERS)
     name = with_precision(model.name, "fp32" if network else "int8")
-    network = network or OnnxNetwork(cached_graphs(model, "int8"), model.backbone)
+    network = network or OnnxNetwork(cached_graphs(model, "int8"), model.backbone, threads=threads)
     return EncoderModel(
         name=name,
         vocabulary=network.vocabulary,

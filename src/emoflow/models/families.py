@@ -40,6 +40,7 @@ class LoadOptions:
     min_confidence: float | None = None
     gold_emotions: bool = False
     past_only: bool = False
+    low_latency: bool = False
     llm: str | None = None
     spans: str | Path | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -54,6 +55,7 @@ def load(
     spans: str | Path | None = DEFAULT_MODEL,
     gold_emotions: bool = False,
     past_only: bool = False,
+    low_latency: bool = False,
     **settings: Any,
 ) -> Analyzer:
     """Load a packaged model by its name, a model folder, or the LLM `llm` at a server's URL.
@@ -62,7 +64,8 @@ def load(
     `min_confidence` replaces its thresholds. `spans` names the encoder that finds the cause spans
     for an LLM, and `settings` say how the LLM is asked. With `gold_emotions`, each utterance keeps
     the emotion that the input gives it, and only the causes are predicted. With `past_only`, an
-    encoder judges each utterance on what came before it alone, as `Live` does.
+    encoder judges each utterance on what came before it alone, as `Live` does. With
+    `low_latency`, an encoder spreads each short conversation or live turn over several cores.
     """
     if device not in ("auto", "cpu"):
         raise ModelError(f"device is {short_repr(device)}; use 'auto' or 'cpu'")
@@ -87,6 +90,7 @@ def load(
         min_confidence=min_confidence,
         gold_emotions=gold_emotions,
         past_only=past_only,
+        low_latency=low_latency,
         llm=llm,
         spans=spans,
         settings=settings,

@@ -16,12 +16,19 @@ _GPUS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider
 _LOG_ONLY_FATAL = 4
 
 
-def session(graph: Path | bytes, provider: str = CPU) -> onnxruntime.InferenceSession:
+def session(
+    graph: Path | bytes, provider: str = CPU, *, threads: int = 1
+) -> onnxruntime.InferenceSession:
+    """One thread for each call is best if callers run calls in parallel: no core waits for another.
+
+    A session with more threads must not be inherited by a forked process, which would hang on exit.
+    """
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = _LOG_ONLY_FATAL
-    # Each call runs on one thread, and callers run calls in parallel, so no core waits for another.
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = threads
+    # A thread that spins while it waits makes a call several times slower on a busy machine.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Every window has another length, so a memory plan would be used once.
     options.enable_mem_pattern = False
     if provider == CPU:

@@ -38,6 +38,8 @@ log = logging.getLogger(__name__)
 
 SHARDS = "shards of records"
 """In place of a writer's name: a folder of JSON Lines files."""
+# About one or two of an encoder's windows, which are too few to give each core its own.
+_SHORT_CHARACTERS = 2_500
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +77,7 @@ class _Run:
         self._job = job
         self._faults = FaultLog()
         self._failures = self._total = 0
+        self._is_one_short_chat = False
 
     @property
     def problems(self) -> list[str]:
@@ -128,7 +131,7 @@ class _Run:
     @cached_property
     def _model(self) -> Analyzer:
         job = self._job
-        model = families.load(**job.model_options)
+        model = families.load(**job.model_options, low_latency=self._is_one_short_chat)
         if not job.ray_address:
             return model
 
@@ -155,6 +158,7 @@ class _Run:
         if not conversations:
             raise AlreadyReportedError
         self._total = len(conversations)
+        self._is_one_short_chat = self._total == 1 and _is_short(conversations[0])
         write = _choose_writer(job, conversations, inputs.recordings)
         _advise_on_model(job, conversations, has_recordings=bool(inputs.recordings))
         return conversations, write
@@ -176,6 +180,10 @@ class _Run:
                     self._failures += 1
                 yield result
                 bar.update()
+
+
+def _is_short(conversation: Conversation) -> bool:
+    return sum(len(utterance.text) for utterance in conversation.utterances) <= _SHORT_CHARACTERS
 
 
 def _choose_writer(
