@@ -1,4 +1,4 @@
-"""A tiny BERT goes through training and the ONNX graph. `test_graph.py` covers RoBERTa."""
+"""A tiny BERT trains all its layers and runs in ONNX. `test_graph.py` covers RoBERTa and LoRA."""
 
 import numpy as np
 import pytest
@@ -54,6 +54,8 @@ def bert(tiny_recipe, tmp_path_factory):
         f"model.base={root / 'base'}",
         "data.masked_tokens=0.05",
         "train.checkpoint_steps=1000",
+        "model.all_layers=true",
+        "train.learning_rate=2e-3",
     ]
     train(load_recipe(tiny_recipe, changes), root / "model")
     return ModelFolder.open(root / "model")
@@ -71,6 +73,12 @@ def test_the_graph_equals_pytorch(bert, tmp_path):
     for window, expected in zip(found, reference.encode_many(found), strict=True):
         for ours, right in zip(network.encode(window), expected, strict=True):
             np.testing.assert_allclose(ours, right, atol=1e-3)
+
+
+def test_all_layers_are_stored_but_not_the_word_embeddings(bert):
+    names = set(load_file(bert.path / WEIGHTS_FILE))
+    assert "encoder.layer.1.output.dense.weight" in names
+    assert [name for name in names if "word_embeddings" in name or "lora" in name] == []
 
 
 def test_it_learns_and_runs_in_int8(bert, cli, tmp_path):

@@ -14,7 +14,12 @@ from emoflow.training.recipe import as_tuple, load_recipe
 from tests.paths import PARCEL, RECIPES, ROOT
 
 FREE_TERMS = {"Apache-2.0", "CC BY 4.0", "CC BY 4.0 and MIT"}
-FREE_BASES = {"FacebookAI/roberta-base", "FacebookAI/roberta-large", "FacebookAI/xlm-roberta-base"}
+FREE_BASES = {
+    "FacebookAI/roberta-base",
+    "FacebookAI/roberta-large",
+    "FacebookAI/xlm-roberta-base",
+    "sentence-transformers/all-MiniLM-L6-v2",
+}
 STAGES = {
     "talk-en": ("talk-en", "talk-en-second", "talk-en-third"),
     "talk-multi": ("talk-multi", "talk-multi-second"),

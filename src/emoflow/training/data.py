@@ -13,7 +13,7 @@ from emoflow.datasets.overlap import HeldOut
 from emoflow.datasets.sources import data_folder
 from emoflow.formats.options import ReadOptions
 from emoflow.models.manifest import TrainingSet
-from emoflow.training.recipe import Data, as_tuple
+from emoflow.training.recipe import Data, as_tuple, share_of
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +76,11 @@ def load_data(data: Data, *, with_unlabelled: bool = False) -> Sets:
     """The recipe's conversations. A training conversation that copies a held-out one is dropped."""
     (train, valid, test), messages = load_splits(data), _load(data.messages, data)
     names = as_tuple(data.unlabelled) if with_unlabelled else ()
-    unlabelled = {name: list(splits.load(name)) for name in names}
+    # The teacher's time is not spent on conversations that no epoch draws.
+    unlabelled = {
+        name: [each for each in splits.load(name) if share_of(each, data.shares, 1.0)]
+        for name in names
+    }
     if not data.allow_overlap:
         held_out = _held_out(Splits(train, valid, test), data)
         train, messages = (

@@ -1,11 +1,12 @@
 """An encoder's recipe: one TOML file that fully describes a training run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 
+from emoflow.core.conversation import Conversation
 from emoflow.core.emotions import LABELS
 from emoflow.core.errors import short_repr
 from emoflow.core.rewards import WEIGHTS
@@ -34,11 +35,11 @@ class Data(Section, frozen=True, kw_only=True):
     unlabelled: str | tuple[str, ...] = ()
     """Conversations that the teacher labels. Any labels of their own are not used."""
     shares: dict[str, Share] = {}
-    """The share of conversations that each epoch draws, by their `meta.set` or their split."""
+    """The share of conversations that each epoch draws, named as in `share_of`."""
     calm_share: Share = 1.0
     """The share that each epoch draws of the conversations with no emotion."""
     calm_shares: dict[str, Share] = {}
-    """Another `calm_share` for some conversations, by their `meta.set` or their split."""
+    """Another `calm_share` for some conversations, named as in `share_of`."""
     cut_short: Share = 0.0
     """The share of conversations that end at a random turn, like one that is still going on."""
     unknown_roles: Share = 0.0
@@ -105,14 +106,20 @@ class Schedule(Section, frozen=True, kw_only=True):
 
 
 class Teacher(Section, frozen=True, kw_only=True):
-    """A larger model, trained first, whose probabilities are mixed into the gold labels."""
+    """A larger model, whose probabilities are mixed into the gold labels."""
 
+    trained: str | msgspec.UnsetType = msgspec.UNSET
+    """A packaged model or a model folder. Without one, a teacher is trained first on `data`."""
     weight: Share = 0.5
     """The teacher's share of each target. The gold label has the rest."""
     temperature: Temperature = 1.0
-    data: Data
+    data: Data | msgspec.UnsetType = msgspec.UNSET
     model: Architecture = Architecture()
     train: Schedule = Schedule()
+
+    def __post_init__(self) -> None:
+        if bool(self.trained) == bool(self.data):
+            raise ValueError("a teacher needs either `trained` or [teacher.data], and not both")
 
 
 class Rewards(Section, frozen=True, kw_only=True):
@@ -146,6 +153,13 @@ class Recipe(Section, frozen=True, kw_only=True):
     train: Schedule = Schedule()
     teacher: Teacher | msgspec.UnsetType = msgspec.UNSET
     rewards: Rewards | msgspec.UnsetType = msgspec.UNSET
+
+
+def share_of(conversation: Conversation, shares: Mapping[str, float], default: float) -> float:
+    """The share under `split/set`, or else under the `meta.set`, or else under the split."""
+    split, own_set = conversation.source or "", str(conversation.meta.get("set"))
+    names = (f"{split}/{own_set}", own_set, split)
+    return next((shares[name] for name in names if name in shares), default)
 
 
 def as_tuple(inputs: str | tuple[str, ...]) -> tuple[str, ...]:

@@ -26,10 +26,14 @@ def inherit_from(recipe: Recipe, start: ModelFolder) -> Recipe:
             f"{recipe.start_from}: its manifest and its {RECIPE_FILE} give different labels;"
             " restore them, or start from another model"
         )
-    terms = recipe.terms
-    if manifest.terms not in terms:
-        terms = "; and ".join(filter(None, (manifest.terms, terms)))
     languages = tuple(dict.fromkeys(manifest.languages + recipe.languages))
-    return replace(
-        recipe, model=architecture, layout=manifest.layout, terms=terms, languages=languages
-    )
+    recipe = replace(recipe, model=architecture, layout=manifest.layout, languages=languages)
+    return with_terms_of(recipe, start)
+
+
+def with_terms_of(recipe: Recipe, model: ModelFolder) -> Recipe:
+    """A model's terms also hold for one that starts from it or learns from it."""
+    inherited = model.manifest.terms
+    if inherited in recipe.terms:
+        return recipe
+    return replace(recipe, terms="; and ".join(filter(None, (inherited, recipe.terms))))

@@ -14,7 +14,7 @@ from emoflow.encoder.pieces import Vocabulary
 from emoflow.training.encoder.examples import Example, examples, with_masked_tokens
 from emoflow.training.encoder.targets import Targets, TrainingItem, TrainingItems
 from emoflow.training.noise import add_noise
-from emoflow.training.recipe import Data, Recipe
+from emoflow.training.recipe import Data, Recipe, share_of
 
 _WINDOWS_SORTED_TOGETHER = 128
 _SPEAKERS = "ABC"
@@ -49,10 +49,9 @@ def _conversations(
     items: TrainingItems, data: Data, generator: random.Random
 ) -> Iterator[TrainingItem]:
     for item in items.train + items.unlabelled:
-        split, own_set = item.analysis.source or "", str(item.analysis.meta.get("set"))
-        chance = data.shares.get(own_set, data.shares.get(split, 1.0))
+        chance = share_of(item.analysis, data.shares, 1.0)
         if set(item.analysis.emotions) == {NEUTRAL}:
-            chance *= data.calm_shares.get(own_set, data.calm_shares.get(split, data.calm_share))
+            chance *= share_of(item.analysis, data.calm_shares, data.calm_share)
         if chance == 1 or generator.random() < chance:
             yield item
 

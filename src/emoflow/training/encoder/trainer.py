@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import shutil
 from pathlib import Path
 
 import msgspec
@@ -18,14 +19,15 @@ from emoflow.models.manifest import MANIFEST_FILE
 from emoflow.storage import replacing
 from emoflow.training.data import Sets, load_data
 from emoflow.training.encoder.checkpoint import CHECKPOINT_FILE, State
+from emoflow.training.encoder.lessons import LESSONS_FOLDER
 from emoflow.training.encoder.loop import fit, optimizer
 from emoflow.training.encoder.network import TorchNetwork
 from emoflow.training.encoder.targets import TrainingItems, with_gold_targets
-from emoflow.training.encoder.teacher import TrainedTeacher, teacher_recipe
+from emoflow.training.encoder.teacher import TrainedTeacher, finished_teacher, teacher_recipe
 from emoflow.training.hardware import choose_device, choose_dtype
 from emoflow.training.recipe import Recipe, load_recipe
 from emoflow.training.recipe_file import RECIPE_FILE
-from emoflow.training.start import inherit_from
+from emoflow.training.start import inherit_from, with_terms_of
 
 log = logging.getLogger(__name__)
 
@@ -41,8 +43,10 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         recipe = inherit_from(recipe, start)
     device = choose_device(recipe.train.device)
     dtype = choose_dtype(recipe.train.precision, device)
-    teacher_run = teacher_recipe(recipe)
-    sets = load_data(recipe.data, with_unlabelled=teacher_run is not None)
+    teacher, teacher_run = finished_teacher(recipe), teacher_recipe(recipe)
+    if teacher:
+        recipe = with_terms_of(recipe, teacher)
+    sets = load_data(recipe.data, with_unlabelled=bool(teacher or teacher_run))
     trained_on = sets.train.described + sets.messages.described + sets.unlabelled_described
     chosen_on = sets.valid.described
     if start:
@@ -60,7 +64,8 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
     network.to_device(device)
     if start:
         network.load_weights(load_file(start.path / WEIGHTS_FILE))
-    teacher = _trained_teacher(teacher_run, folder / TEACHER_FOLDER) if teacher_run else None
+    if teacher_run:
+        teacher = _trained_teacher(teacher_run, folder / TEACHER_FOLDER)
     started_from, taught_by = (model.name if model else None for model in (start, teacher))
     lineage = (pinned.sha256, started_from, taught_by)
     run = msgspec.json.encode((recipe, trained_on, chosen_on, lineage))
@@ -71,7 +76,7 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
         log.info("resuming after step %d", state.progress.step)
     log.info("training on %d conversations (%s, %s)", len(sets.train.analyses), device, dtype)
     vocabulary = Vocabulary(base_folder / base.TOKENIZER_FILE, backbone)
-    items = _training_items(recipe, sets, teacher)
+    items = _training_items(recipe, sets, teacher, folder / LESSONS_FOLDER)
     best = fit(state, recipe, vocabulary, items, sets.valid.analyses, checkpoint)
 
     weights = save(state.best_weights)
@@ -97,6 +102,7 @@ def train(recipe: Recipe, folder: Path) -> Manifest:
     # The manifest comes last: a folder that has one is complete.
     _write(folder / MANIFEST_FILE, manifest.to_json())
     checkpoint.unlink()
+    shutil.rmtree(folder / LESSONS_FOLDER, ignore_errors=True)
     log.info("kept %s in %s", best.title, folder)
     return manifest
 
@@ -106,14 +112,16 @@ def _write(path: Path, content: bytes) -> None:
         draft.write_bytes(content)
 
 
-def _training_items(recipe: Recipe, sets: Sets, folder: ModelFolder | None) -> TrainingItems:
+def _training_items(
+    recipe: Recipe, sets: Sets, folder: ModelFolder | None, lessons_folder: Path
+) -> TrainingItems:
     conversations, messages = (
         [with_gold_targets(analysis, recipe.model.labels) for analysis in own.analyses]
         for own in (sets.train, sets.messages)
     )
     if not folder or not recipe.teacher:
         return TrainingItems(conversations, messages, [])
-    teacher = TrainedTeacher(folder, recipe.teacher)
+    teacher = TrainedTeacher(folder, recipe.teacher, lessons_folder)
     return TrainingItems(teacher.soften(conversations), messages, teacher.label(sets.unlabelled))
 
 
