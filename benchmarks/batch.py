@@ -1,6 +1,6 @@
 """Time and memory of `analyze` for 1,000 and 10,000 conversations, with and without Ray.
 
-Usage: batch.py [OUTPUT.jsonl]
+Usage: batch.py [MODEL] [OUTPUT.jsonl]
 
 Run it on an idle machine. If OUTPUT is given, the larger run's records are saved there.
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 from measure import Cost, analyze_command, dialogues, measure_command, write_records
 
 import emoflow
+from emoflow.models.families import DEFAULT_MODEL
 from emoflow.models.sessions import core_count
 
 SMALL, LARGE = 1_000, 10_000
@@ -21,18 +22,20 @@ SMALL, LARGE = 1_000, 10_000
 RAY_STARTUP_SIZE = 32 * core_count()
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, model: str = DEFAULT_MODEL, saved: str = "") -> None:
     conversations, out = dialogues(LARGE), folder / "out.jsonl"
 
     def run_and_print(name: str, source: Path, *flags: str) -> Cost:
-        seconds, megabytes = result = measure_command([*analyze_command(source, out), *flags])
+        seconds, megabytes = result = measure_command(
+            [*analyze_command(source, out, model), *flags]
+        )
         print(f"{name:28}{seconds:8.1f} s{megabytes:7.0f} MB", flush=True)
         return result
 
     def write_first(count: int) -> Path:
         return write_records(folder / "in.jsonl", conversations[:count])
 
-    emoflow.load(device="cpu")  # Download the model before the timing starts.
+    emoflow.load(model, device="cpu")  # Download the model before the timing starts.
     small = run_and_print(f"{SMALL:,} as records", write_first(SMALL))
     plain_output = out.read_bytes()
     ray_startup = run_and_print(
@@ -41,8 +44,8 @@ def main(folder: Path) -> None:
     on_ray = run_and_print(f"{SMALL:,} on Ray", write_first(SMALL), "--ray", "local")
     print("Ray's records are the same:", out.read_bytes() == plain_output)
     large = run_and_print(f"{LARGE:,} as records", write_first(LARGE))
-    if len(sys.argv) > 1:
-        shutil.copy(out, sys.argv[1])
+    if saved:
+        shutil.copy(out, saved)
     print(
         f"{LARGE // SMALL}× the input: {large.seconds / small.seconds:.1f}× the time,"
         f" {large.megabytes / small.megabytes:.2f}× the memory"
@@ -71,4 +74,4 @@ def main(folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), *sys.argv[1:])

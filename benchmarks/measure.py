@@ -49,8 +49,9 @@ def median_costs(commands: dict[str, Sequence[str | Path]], rounds: int) -> dict
     return {name: sorted(each[name] for each in costs)[rounds // 2] for name in commands}
 
 
-def analyze_command(source: str | Path, output: Path) -> list[str | Path]:
-    return [sys.executable, "-m", "emoflow", "analyze", source, "--device", "cpu", "-o", output]
+def analyze_command(source: str | Path, output: Path, model: str = "") -> list[str | Path]:
+    command = [sys.executable, "-m", "emoflow", "analyze", source, "--device", "cpu", "-o", output]
+    return [*command, "--model", model] if model else command
 
 
 def write_records(path: Path, conversations: Iterable[emoflow.Conversation]) -> Path:

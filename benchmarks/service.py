@@ -1,4 +1,7 @@
-"""Compare `serve`, under 16 local clients, with `analyze`. Run it on an idle machine."""
+"""Compare `serve`, under 16 local clients, with `analyze`. Run it on an idle machine.
+
+Usage: service.py [MODEL]
+"""
 
 import http.client
 import json
@@ -15,6 +18,7 @@ import psutil
 from measure import analyze_command, dialogues, measure_command, write_records
 
 import emoflow
+from emoflow.models.families import DEFAULT_MODEL
 
 CLIENTS, ROUNDS, SIZE = 16, 5, 500
 
@@ -41,12 +45,12 @@ def send_requests(port: int, bodies: list[str]) -> list[tuple[int, float]]:
         ]
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, model: str = DEFAULT_MODEL) -> None:
     conversations = dialogues(SIZE)
-    emoflow.load(device="cpu")  # Download the model before the timing starts.
+    emoflow.load(model, device="cpu")  # Download the model before the timing starts.
     startup_s, total_s = (
         measure_command(
-            analyze_command(write_records(folder / "in.jsonl", inputs), folder / "out.jsonl")
+            analyze_command(write_records(folder / "in.jsonl", inputs), folder / "out.jsonl", model)
         ).seconds
         for inputs in (conversations[:1], conversations)
     )
@@ -55,6 +59,7 @@ def main(folder: Path) -> None:
 
     bodies = [json.dumps(emoflow.to_record(conversation)) for conversation in conversations]
     command = [sys.executable, "-m", "emoflow", "serve", "--port", "0", "--device", "cpu"]
+    command += ["--model", model]
     answers, rates = [], []
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as service:
         try:
@@ -77,4 +82,4 @@ def main(folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), *sys.argv[1:])
