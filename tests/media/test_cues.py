@@ -119,6 +119,30 @@ def test_served_models_from_the_request_to_the_reasoner(cli, saved, tmp_path, se
     assert (page.count(SEEN), page.count('"mp3":')) == (2, 2)
 
 
+@pytest.mark.parametrize(
+    ("preset", "model", "frames", "has_first_turn", "key"),
+    [
+        (("--preset", "ecflow"), "gemini-2.5-pro", 3, True, "Bearer own"),
+        (("--video-llm", "mine"), "mine", 6, False, "Bearer general"),
+    ],
+)
+def test_the_papers_preset(
+    cli, saved, tmp_path, server, monkeypatch, preset, model, frames, has_first_turn, key
+):
+    monkeypatch.setenv("OPENAI_API_KEY", "general")
+    monkeypatch.setenv("EMOFLOW_VIDEO_API_KEY", "own")
+    film = write(tmp_path / "film.mp4", greys=[0, 80, 160, 240])
+    earlier = [{"text": f"Turn {n}.", "cues": {"video": SEEN}} for n in range(12)]
+    talk = record(saved, *earlier, {"start_s": 1, "end_s": 4})
+    server.script = [SEEN]
+    flags = ("--modalities", "T+V", "--video-model", server.url, *preset)
+    assert cli("cues", talk, "--media", film, *flags).status == 0
+    (body,) = server.requests
+    *pictures, text = body["messages"][-1]["content"]
+    assert (body["model"], len(pictures)) == (model, frames)
+    assert ("Turn 0." in text["text"], server.headers[0]["Authorization"]) == (has_first_turn, key)
+
+
 def test_a_refusal_and_the_keys(cli, saved, tmp_path, server, monkeypatch):
     film = write(tmp_path / "film.mp4", tone(1), "aac", greys=[0])
     monkeypatch.setenv("OPENAI_API_KEY", "general")

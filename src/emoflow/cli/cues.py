@@ -11,6 +11,7 @@ from emoflow.cli.arguments import add_media, add_output, input_paths
 from emoflow.core.errors import InputError
 from emoflow.extras import require
 from emoflow.formats import records
+from emoflow.media.presets import DEFAULT_PRESET, PRESETS
 from emoflow.models import families
 from emoflow.pipeline.destinations import check_not_an_input, format_by_ending, open_output
 from emoflow.pipeline.errors import UsageError
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _KINDS: "dict[Kind, str]" = {"audio": "measured prosody", "video": "SmolVLM, on this machine"}
-_MAX_TOKENS = 2048
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,6 +40,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--device", choices=("auto", "cpu"), default="auto", help="auto uses a GPU if there is one"
     )
     group = parser.add_argument_group("with a server")
+    group.add_argument(
+        "--preset", choices=PRESETS, help="the paper's hosted models; the clips are sent to them"
+    )
     for kind, default in _KINDS.items():
         group.add_argument(f"--{kind}-model", metavar="URL", help=f"default: {default}")
         group.add_argument(f"--{kind}-llm", metavar="NAME", help="the model's name at that server")
@@ -65,7 +68,7 @@ def run(arguments: argparse.Namespace) -> None:
         with tqdm(
             total=total, unit=" cues", delay=2, leave=False, disable=out.isatty() or None
         ) as bar:
-            needs_video = bool(arguments.modalities or arguments.video_model)
+            needs_video = bool(arguments.modalities or arguments.video_model or arguments.preset)
             cues = CueAdder(describers, arguments.overwrite, needs_video, bar.update)
             for conversation in conversations:
                 media = find_media(conversation)
@@ -84,11 +87,15 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _describers(arguments: argparse.Namespace) -> "list[Describer]":
     settings = Settings.of(llm.given_settings(arguments))
-    servers = {
-        k: (getattr(arguments, f"{k}_model"), getattr(arguments, f"{k}_llm")) for k in _KINDS
-    }
+    preset = PRESETS.get(arguments.preset, DEFAULT_PRESET)
     wanted = cue_kinds(settings.modalities)
-    for kind, (url, name) in servers.items():
+    servers = {}
+    for kind in _KINDS:
+        url, name = getattr(arguments, f"{kind}_model"), getattr(arguments, f"{kind}_llm")
+        if kind in wanted and kind in preset.servers:
+            preset_url, preset_name = preset.servers[kind]
+            url, name = url or preset_url, name or preset_name
+        servers[kind] = url, name
         if (url or name) and not (name and families.is_url(url)):
             raise UsageError(f"--{kind}-model URL and --{kind}-llm NAME go together; give both")
         if url and kind not in wanted:
@@ -100,12 +107,12 @@ def _describers(arguments: argparse.Namespace) -> "list[Describer]":
     def describer(kind: "Kind") -> "Describer":
         url, name = servers[kind]
         if url:
-            # One key must not go to two servers.
+            # One key must not go to two servers, nor OpenAI's key to a preset's other company.
             is_alone = {other for other, _ in servers.values()} <= {url, None}
-            key = None if is_alone else f"EMOFLOW_{kind.upper()}_API_KEY"
+            key = None if is_alone and not arguments.preset else f"EMOFLOW_{kind.upper()}_API_KEY"
             advice = f"check that the model takes {'audio' if kind == 'audio' else 'images'}"
             client = connect(url, name, settings, key, advice=advice)
-            return ModelDescriber(name, kind, client, settings.concurrency, _MAX_TOKENS)
+            return ModelDescriber(name, kind, client, settings.concurrency, preset)
         if kind == "audio":
             return ProsodyDescriber()
         use_gpu = arguments.device == "auto"

@@ -13,11 +13,12 @@ from emoflow.core.errors import EmoflowError, InputError
 from emoflow.core.spans import blank_out
 from emoflow.media import audio, frames, phrasing, prompts, prosody, rules, smolvlm
 from emoflow.media.clips import Kind, Media, in_time_order
+from emoflow.media.presets import CuePreset
 
 CueResult = tuple[int, str | EmoflowError]
 """An utterance's id, with its cue or the error that explains why it has none."""
 
-_SERVER_FRAME_COUNT, _LOCAL_FRAME_COUNT = 6, 3
+_LOCAL_FRAME_COUNT = 3
 _MIN_AUDIO_S = 0.1
 
 
@@ -69,9 +70,9 @@ class ModelDescriber:
     kind: Kind
     client: Client
     concurrency: int
-    max_tokens: int
+    preset: CuePreset
     is_small: bool = False
-    """A small model gets a simple prompt and fewer frames. Its invalid sentences are dropped."""
+    """A small model gets a simple prompt. Its invalid sentences are dropped."""
 
     @property
     def summary(self) -> str:
@@ -86,7 +87,7 @@ class ModelDescriber:
             utterance, files = item
             if isinstance(files, InputError):
                 return utterance.id, files
-            first = max(utterance.id - 1 - prompts.HISTORY_TURNS, 0)
+            first = max(utterance.id - 1 - self.preset.history_turns, 0)
             turns = conversation.utterances[first : utterance.id]
             return utterance.id, self._ask(turns, files, names) if files else phrasing.UNCLEAR
 
@@ -103,8 +104,8 @@ class ModelDescriber:
         try:
             clip = media.clip(conversation, utterance, self.kind)
             if self.kind == "video":
-                count = _LOCAL_FRAME_COUNT if self.is_small else _SERVER_FRAME_COUNT
-                return frames.sample_frames(clip.path, clip.start_s, clip.end_s, count)
+                count, rate = self.preset.max_frames, self.preset.frames_per_second
+                return frames.sample_frames(clip.path, clip.start_s, clip.end_s, count, rate)
             samples = media.samples(clip)
         except InputError as error:
             return error
@@ -124,7 +125,7 @@ class ModelDescriber:
             messages = prompts.simple_messages(files)
         else:
             messages = prompts.messages(self.kind, turns, files)
-        request = Request(messages=messages, max_tokens=self.max_tokens)
+        request = Request(messages=messages, max_tokens=self.preset.max_tokens)
         outcome = self.client.ask(request, check_answer)
         if outcome.value:
             return outcome.value
@@ -138,6 +139,7 @@ class ModelDescriber:
 
 def local_video_describer(*, retries: int, cache: bool, use_gpu: bool) -> ModelDescriber:
     client = Client(smolvlm.SmolVlm(use_gpu=use_gpu), retries=retries, cache=cache)
+    preset = CuePreset(max_frames=_LOCAL_FRAME_COUNT, max_tokens=60)
     return ModelDescriber(
-        smolvlm.NAME, "video", client, concurrency=1, max_tokens=60, is_small=True
+        smolvlm.NAME, "video", client, concurrency=1, preset=preset, is_small=True
     )

@@ -1,6 +1,7 @@
 """Take still pictures from a time range of a video."""
 
 import io
+import math
 from pathlib import Path
 
 import av
@@ -11,8 +12,13 @@ from emoflow.media import container
 _MAX_SIDE_PIXELS = 768
 
 
-def sample_frames(path: Path, start_s: float, end_s: float, count: int) -> list[bytes]:
-    """Split the range into `count` equal parts, and return the middle frame of each as a JPEG."""
+def sample_frames(
+    path: Path, start_s: float, end_s: float, count: int, max_per_second: float | None = None
+) -> list[bytes]:
+    """Split the range into `count` equal parts, and return the middle frame of each as a JPEG.
+
+    With `max_per_second`, a short range is split into fewer parts.
+    """
     with container.open_media(path) as source:
         stream = container.video_stream(source)
         if stream is None:
@@ -24,7 +30,7 @@ def sample_frames(path: Path, start_s: float, end_s: float, count: int) -> list[
         if duration_s is not None and start_s >= duration_s:
             raise container.past_the_end_error(path, start_s, duration_s)
         end_s = min(end_s, duration_s or end_s)
-        wanted_times = [start_s + (end_s - start_s) * (n + 0.5) / count for n in range(count)]
+        wanted_times = _middle_times(start_s, end_s, count, max_per_second)
         if start_s:
             source.seek(int((file_start_s + wanted_times[0]) / stream.time_base), stream=stream)
         pictures, frame, frame_s = [], None, 0.0
@@ -40,6 +46,14 @@ def sample_frames(path: Path, start_s: float, end_s: float, count: int) -> list[
         if not pictures and duration_s is None and frame_s < start_s:
             raise container.past_the_end_error(path, start_s, frame_s)
         return pictures or [_to_jpeg(frame)]
+
+
+def _middle_times(
+    start_s: float, end_s: float, count: int, max_per_second: float | None
+) -> list[float]:
+    if max_per_second:
+        count = max(min(count, math.ceil((end_s - start_s) * max_per_second)), 1)
+    return [start_s + (end_s - start_s) * (n + 0.5) / count for n in range(count)]
 
 
 def _to_jpeg(frame: av.VideoFrame) -> bytes:

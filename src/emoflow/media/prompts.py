@@ -9,7 +9,6 @@ from emoflow.core.conversation import Utterance
 from emoflow.media.clips import Kind
 from emoflow.reasoner import prompt
 
-HISTORY_TURNS = 10
 _MAX_TURN_CHARS = 1000
 
 _INSTRUCTIONS = """\
