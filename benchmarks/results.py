@@ -1,10 +1,11 @@
-"""Rebuild the tables and the plot of docs/results.md. Run it on an idle machine.
+"""Measure a system on ECF test, keep its predictions, and rebuild docs/results.md.
 
-Usage: results.py TWOSTEP_DIR REASONER_DIR PREDICTIONS_DIR
+results.py run NAME MODEL     run the model once and time it; use an idle machine
+results.py keep NAME FILE     take predictions that already exist, and run no model
+results.py page               only rebuild the page from results/figures.json
 """
 
 import json
-import re
 import shutil
 import sys
 import tempfile
@@ -12,31 +13,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
-from matplotlib.figure import Figure
+import results_page
 from measure import Cost, analyze_command, measure_command, write_records
 
 import emoflow
+from emoflow.core.answer import Answer
+from emoflow.datasets import splits
+from emoflow.evaluation.predictions import read_predictions
 from emoflow.twostep.manifest import ClassifierLayout, ExtractorLayout
 
-DOCS = Path(__file__).parents[1] / "docs"
 GOLD = "ecf:test"
-RELEASED_PREDICTIONS = {"NUS-Emo": "nus-emo-ecf-test.json", "GPT-4o": "gpt-4o-ecf-test.json"}
-SCORES = {
-    "weighted_f1_6": "6 Avg",
-    "weighted_f1_4": "4 Avg",
-    "span_strict_f1": "spans, strict",
-    "span_proportional_f1": "spans, proportional",
-    "shift_f1": "shifts",
-    "core_f1": "core events",
-    "segment_f1": "segments",
-}
-QUOTED = {
-    "ECFlow, 7B": ("text, audio, video", 46.95, 48.20, None, None, 73.39, 66.36, 44.84),
-    "ECFlow, 7B, RL only": ("text", 42.98, 45.25),
-    "M3HG": ("text, audio, video", 40.07, 41.96, None, None, 64.21, 57.12, 36.10),
-    "SHARK": ("text", 32.24, 34.33),
-    "GPT-5, zero-shot": ("", 26.32),
-}
+EXTRA_FLAGS = {"small reasoner": ("--spans", "base-en", "--retries", "0", "--no-cache")}
 # With the paper's input lengths, the two-step system is slow, so it gets every 16th conversation.
 SAMPLE_STEP = 16
 
@@ -74,102 +61,71 @@ def with_paper_lengths(model: Path, folder: Path) -> Path:
     return copy
 
 
-def table(header: list[str], rows: list[list[str]]) -> str:
-    padded = (
-        row + [""] * (len(header) - len(row)) for row in (header, ["---"] * len(header), *rows)
+def submitted_pairs(answer: Answer) -> list[list[str]]:
+    """The answer as in a SemEval submission, which gives a cause's words by position alone."""
+    pairs = []
+    for link in dict.fromkeys(answer.links):
+        words = [f"_{span.first}_{span.stop}" for span in answer.spans if span.link == link]
+        emotion = f"{link.emotion_id}_{link.emotion}"
+        pairs += [[emotion, f"{link.cause_id}{each}"] for each in words or [""]]
+    return pairs
+
+
+def write_without_text(gold_name: str, predictions: Path, path: Path) -> None:
+    """A conversation on which the model failed gets no pairs, so its triplets count as missed."""
+    gold = splits.labelled(splits.load(gold_name))
+    found = read_predictions(str(predictions), gold)
+    if found.were_given_emotions or found.with_different_text:
+        sys.exit(f"{predictions}: predict on {gold_name} itself, and without --gold-emotions")
+    entries = (
+        {"conversation_ID": analysis.id, "emotion-cause_pairs": submitted_pairs(answer)}
+        for analysis, answer in zip(gold, found.answers, strict=True)
     )
-    return "".join(f"| {' | '.join(row)} |\n" for row in padded)
+    lines = ",\n".join(json.dumps(entry, separators=(",", ":")) for entry in entries)
+    path.write_text(f"[\n{lines}\n]\n", encoding="utf-8")
 
 
-def score_table(scores: dict[str, dict[str, Any]]) -> str:
-    def cell(system_scores: dict[str, Any], key: str) -> str:
-        if key not in system_scores:
-            return ""
-        low, high = system_scores["intervals"][key]
-        return f"{system_scores[key]:.1f} ({low:.1f}–{high:.1f})"
-
-    rows = [
-        [
-            name,
-            "measured, from released predictions" if name in RELEASED_PREDICTIONS else "measured",
-        ]
-        + [cell(system_scores, key) for key in SCORES]
-        for name, system_scores in scores.items()
-    ]
-    rows += [
-        [
-            f"{name} ({modalities})" if modalities else name,
-            "quoted",
-            *(f"{v:.2f}" if v else "" for v in values),
-        ]
-        for name, (modalities, *values) in QUOTED.items()
-    ]
-    return table(["system", "figures", *SCORES.values()], rows)
+def keep(name: str, predictions: Path) -> dict[str, Any]:
+    """The row's figures. They are computed from the kept file, so anyone can check them."""
+    # Other people's predictions stay where their authors released them.
+    if name not in results_page.RELEASED:
+        kept = results_page.predictions_path(name)
+        write_without_text(GOLD, predictions, kept)
+        predictions = kept
+    result = emoflow.evaluate(GOLD, predictions)
+    keys = [key for key in results_page.SCORES if key in result]
+    return {
+        "scores": {key: [result[key], *result["intervals"][key]] for key in keys},
+        "per_emotion": {emotion: own["f1"] for emotion, own in result["per_emotion"].items()},
+    }
 
 
-def cost_table(runs: dict[str, Run]) -> str:
-    encoder_rate = runs["base-en"].rate
-    rows = [
-        [name, f"{run.rate:.1f}", f"{run.megabytes:,.0f}", f"{encoder_rate / run.rate:.0f}×"]
-        for name, run in runs.items()
-    ]
-    return table(["system", "utterances per second", "peak MB", "time ÷ base-en's time"], rows)
-
-
-def plot(scores: dict[str, dict[str, Any]], runs: dict[str, Run]) -> Figure:
-    figure = Figure(figsize=(7.5, 4.4), layout="constrained")
-    panel = figure.add_subplot(xscale="log", ylim=(0, 50), ylabel="6 Avg on ECF test")
-    panel.set_xlabel("seconds for 1,000 utterances on two cores")
-    lines = {f"{name}, quoted": QUOTED[name][1] for name in ("ECFlow, 7B", "M3HG", "SHARK")}
-    lines |= {f"{name}, rescored": scores[name]["weighted_f1_6"] for name in RELEASED_PREDICTIONS}
-    for name, value in lines.items():
-        panel.axhline(value, color="0.75", linestyle=":")
-        panel.text(1.01, value, name, transform=panel.get_yaxis_transform(), va="center", size=8)
-    for name in (name for name in runs if name in scores):
-        x, y = 1000 / runs[name].rate, scores[name]["weighted_f1_6"]
-        low, high = scores[name]["intervals"]["weighted_f1_6"]
-        panel.errorbar(x, y, [[y - low], [high - y]], fmt="o", capsize=3, label=name)
-    panel.legend(loc="lower left")
-    return figure
-
-
-def main(folder: Path, twostep: Path, reasoner: Path, predictions: Path) -> None:
+def run_model(name: str, model: str, figures: dict[str, Any]) -> None:
     conversations = list(emoflow.read(GOLD))
-    systems: dict[str, tuple[str | Path, ...]] = {
-        "base-en": ("--model", "base-en"),
-        "two-step": ("--model", twostep),
-        "small reasoner": (
-            "--model",
-            reasoner,
-            "--spans",
-            "base-en",
-            "--retries",
-            "0",
-            "--no-cache",
-        ),
-    }
-    scores, runs = {}, {}
-    for name, flags in systems.items():
-        runs[name] = time_analysis(folder, conversations, *flags)
-        scores[name] = emoflow.evaluate(GOLD, folder / "out.jsonl")
-        print(name, runs[name], json.dumps(scores[name]), flush=True)
-    published = ("--model", with_paper_lengths(twostep, folder))
-    sample = conversations[::SAMPLE_STEP]
-    runs["two-step, with the paper's input lengths"] = time_analysis(folder, sample, *published)
-    scores |= {
-        name: emoflow.evaluate(GOLD, predictions / file)
-        for name, file in RELEASED_PREDICTIONS.items()
-    }
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        flags = ("--model", model, *EXTRA_FLAGS.get(name, ()))
+        figures["costs"][name] = time_analysis(folder, conversations, *flags)._asdict()
+        figures["systems"][name] = keep(name, folder / "out.jsonl")
+        if name == "two-step":
+            published = with_paper_lengths(Path(model), folder)
+            run = time_analysis(folder, conversations[::SAMPLE_STEP], "--model", published)
+            figures["costs"]["two-step, with the paper's input lengths"] = run._asdict()
 
-    page = (DOCS / "results.md").read_text()
-    for mark, rows in (("scores", score_table(scores)), ("costs", cost_table(runs))):
-        page = re.sub(rf"(?s)(<!-- {mark} -->\n).*?(<!-- end -->)", rf"\1\n{rows}\n\2", page)
-    (DOCS / "results.md").write_text(page)
-    plot(scores, runs).savefig(DOCS / "results.png", dpi=110)
+
+def main(arguments: list[str]) -> None:
+    figures = results_page.read_figures()
+    match arguments:
+        case ["run", name, model]:
+            run_model(name, model, figures)
+        case ["keep", name, file]:
+            figures["systems"][name] = keep(name, Path(file))
+        case ["page"]:
+            pass
+        case _:
+            sys.exit(__doc__)
+    results_page.save(figures)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4:
-        sys.exit(__doc__)
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), *map(Path, sys.argv[1:]))
+    main(sys.argv[1:])
