@@ -15,9 +15,16 @@ class Raw(NamedTuple):
     headers: tuple = (("Retry-After", "0.01"),)
 
 
-def completion(text, finish_reason="stop"):
-    choice = {"message": {"role": "assistant", "content": text}, "finish_reason": finish_reason}
-    return Raw(200, {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}})
+class Pieces(NamedTuple):
+    """A whole HTTP reply, with its headers. Each piece of bytes is sent as soon as it is made."""
+
+    pieces: object
+
+
+def completion(text, finish_reason="stop", *, tokens=(100, 10), **message):
+    choice = {"message": {"role": "assistant", "content": text, **message}}
+    usage = {"prompt_tokens": tokens[0], "completion_tokens": tokens[1]}
+    return Raw(200, {"choices": [choice | {"finish_reason": finish_reason}], "usage": usage})
 
 
 def cut_off(text):
@@ -37,6 +44,10 @@ class Scripted:
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 reply = scripted._reply(body, self.headers)
+                if isinstance(reply, Pieces):
+                    with suppress(OSError):
+                        self.wfile.writelines(reply.pieces)
+                    return
                 if self.path != "/v1/chat/completions":
                     reply = Raw(404)
                 content = reply.body if isinstance(reply.body, str) else json.dumps(reply.body)

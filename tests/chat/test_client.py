@@ -208,13 +208,21 @@ def test_the_account_that_pays_can_be_named(server, analyze, monkeypatch):
     assert (headers["OpenAI-Project"], headers["OpenAI-Organization"]) == ("support", None)
 
 
-def test_it_adapts_to_a_model_that_refuses_the_usual_parameters(server, analyze, many):
-    def answer(body):
-        for name, code in (("max_tokens", "parameter"), ("temperature", "value")):
-            if name in body:
-                return Raw(400, {"error": {"param": name, "code": f"unsupported_{code}"}})
-        return NOTHING
+def test_only_a_usable_answer_is_cached(server, analyze):
+    server.script = ["Pardon?"]
+    assert analyze(PARCEL).status == 1
+    assert not list(Path(os.environ["EMOFLOW_CACHE"], "answers").rglob("*.json"))
+    server.script = ["Pardon?"] * 4 + [NOTHING]
+    second = analyze(PARCEL)
+    assert (second.status, len(server.requests)) == (0, 3 + 2)
+    assert (analyze(PARCEL).out, len(server.requests)) == (second.out, 5)
 
-    server.script = answer
-    assert analyze(many, "--concurrency", 1, "--max-tokens", 50).status == 0
-    assert (len(server.requests), server.requests[-1]["max_completion_tokens"]) == (30 + 2, 50)
+
+def test_an_unusable_answer_that_the_release_cached_is_replaced(server, analyze):
+    analyze(PARCEL)
+    (file,) = Path(os.environ["EMOFLOW_CACHE"], "answers").rglob("*.json")
+    released = {"is_cut_off": False, "prompt_tokens": 1, "answer_tokens": 1}
+    for text, requests in ((NOTHING, 1), ("Pardon?", 2)):
+        file.write_text(json.dumps(released | {"text": text}))
+        assert (analyze(PARCEL, "--retries", 0).status, len(server.requests)) == (0, requests)
+    assert "Pardon" not in file.read_text()

@@ -8,7 +8,7 @@ from emoflow.chat.client import UnusableError
 from emoflow.media import phrasing, rules
 from emoflow.media.prosody import Prosody
 from tests.recordings import melody, silence, tone, write
-from tests.scripted import Raw
+from tests.scripted import Raw, cut_off
 
 HEARD = "The pitch is high and rises. There is one short pause."
 SEEN = "The speaker leans back. Their brows lift."
@@ -141,6 +141,23 @@ def test_the_papers_preset(
     *pictures, text = body["messages"][-1]["content"]
     assert (body["model"], len(pictures)) == (model, frames)
     assert ("Turn 0." in text["text"], server.headers[0]["Authorization"]) == (has_first_turn, key)
+
+
+def test_a_thinking_model_with_its_own_parameters(cli, saved, tmp_path, server):
+    def answer(body):
+        if "max_tokens" in body:
+            return Raw(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens'.")
+        if "temperature" in body:
+            return Raw(400, "`temperature` is deprecated for this model.")
+        if body["max_completion_tokens"] <= 2048:
+            return cut_off("<think>Ana")
+        return f"<think>Ana sounds angry.</think>\n\n{HEARD}"
+
+    server.script = answer
+    command = ("cues", record(saved, {"start_s": 0}), "--modalities", "T+A", "--audio-llm", "a")
+    command += ("--media", write(tmp_path / "a.mp4", tone(1), "aac"), "--audio-model", server.url)
+    assert "raise --max-tokens" in cli(*command).err
+    assert cues(cli(*command, "--max-tokens", 4000), "audio") == [HEARD]
 
 
 def test_a_refusal_and_the_keys(cli, saved, tmp_path, server, monkeypatch):

@@ -43,7 +43,8 @@ def test_a_message_cannot_pass_for_a_turn_or_a_role():
 
 
 def test_the_words_that_model_folders_were_trained_on_stay():
-    digest = hashlib.sha256(json.dumps(prompt.INSTRUCTIONS).encode()).hexdigest()
+    released = {style: prompt.INSTRUCTIONS[style] for style in ("appraisal", "free", "direct")}
+    digest = hashlib.sha256(json.dumps(released).encode()).hexdigest()
     assert digest[:12] == "b0ac5b18cfa1"
 
 

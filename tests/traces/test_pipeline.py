@@ -3,6 +3,7 @@
 import json
 import re
 
+import jsonschema
 import pytest
 
 import emoflow
@@ -13,7 +14,7 @@ from emoflow.training.reasoner.rows import load_sets
 from emoflow.web.decisions import apply_decision
 from tests import answers
 from tests.paths import RECIPES
-from tests.scripted import Raw, Scripted, asked, cut_off
+from tests.scripted import Raw, Scripted, asked, completion, cut_off
 from tests.traces.parcel import APPRAISAL, BOX, GOLD
 
 SOUND = {
@@ -91,6 +92,25 @@ def test_a_trace_that_passes_at_once(traces, server, output):
     assert re.search(r"verifier +PASS +1\n.*kept +0\n.*made +1\n", result.out, re.DOTALL)
 
 
+def test_the_verifiers_schema_can_be_refused_or_turned_off(traces, server, output):
+    assert traces(verifier=[Raw(400, "json_schema is not supported"), PASS]).status == 0
+    _, refused, plain = server.requests
+    schema = refused["response_format"]["json_schema"]["schema"]
+    validator = jsonschema.Draft202012Validator(schema)
+    diagnostics = json.loads(json.dumps([PASS, fail(3), fail(4), PASS | {"more": 1}]))
+    assert list(map(validator.is_valid, diagnostics)) == [True, True, False, False]
+    output.unlink()
+    assert traces("--no-schema").status == 0
+    assert server.requests[3:] == [plain]
+
+
+def test_a_later_run_does_not_get_a_rejected_trace_from_the_cache(traces, output):
+    assert traces(verifier=[fail()]).status == 1
+    assert traces(teacher=[MENDED]).status == 0
+    assert story(only(output)) == ["teacher passed the rules", "verifier PASS"]
+    assert only(output).trace["text"] == MENDED
+
+
 def test_a_trace_that_breaks_a_rule_is_written_again(traces, server, output):
     assert traces(teacher=[cut_off(APPRAISAL), WRONG_LABEL, APPRAISAL]).status == 0
     assert story(only(output))[:3] == ["teacher turned down"] * 2 + ["teacher passed the rules"]
@@ -144,6 +164,8 @@ def test_a_fault_in_no_turn_goes_back_to_the_teacher(traces, server, output):
     [
         ({"teacher": [WRONG_LABEL]}, "teacher: entry [2] must have"),
         ({"teacher": [Raw(400)]}, "teacher: the server refused"),
+        ({"teacher": [completion("", "content_filter")]}, "teacher: the server's content filter"),
+        ({"verifier": ['{"a":' * 10**4 + "}"]}, "verifier: it was not one JSON object"),
         ({"verifier": ["Looks good!"]}, "verifier: it was not one JSON object"),
         ({"verifier": [PASS | {"verdict": "OK"}]}, "verifier: it was not one JSON object"),
         ({"verifier": [fail(9)]}, "verifier: it named a turn that does not exist"),

@@ -1,9 +1,9 @@
-"""The service does not go on working for a client that has left."""
+"""The service with an LLM: clients that leave, and a server that fails."""
 
 import json
 import threading
 
-from tests.scripted import NOTHING
+from tests.scripted import NOTHING, Raw, completion
 from tests.serving import serving
 
 
@@ -40,3 +40,15 @@ def test_a_waiting_request_is_dropped_and_a_running_one_stops(server):
         assert send(service, ["Five"]).getresponse().status == 200
         service.process.terminate()
         assert "Traceback" not in service.process.stderr.read()
+
+
+def test_a_caller_learns_the_real_cause_and_can_try_again(server):
+    no_quota = Raw(429, {"error": {"code": "insufficient_quota"}})
+    server.script = [no_quota, completion("", "content_filter"), "Pardon?", NOTHING]
+    with serving(*server.flags, "--retries", "0") as service:
+        responses = (send(service, ["One"]).getresponse() for _ in server.script)
+        spent, *others = [(response.status, json.load(response)) for response in responses]
+    assert (spent[0], "used up" in spent[1]["detail"]) == (502, True)
+    filtered, unusable, good = (answer["records"][0] for _, answer in others)
+    assert ("content filter" in filtered["error"], "no usable" in unusable["error"]) == (True, True)
+    assert good["triplets"] == []

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 import msgspec
+from msgspec.structs import replace
 
 from emoflow.core.errors import EmoflowError
 
@@ -20,9 +21,20 @@ class Request(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     max_tokens: int
     temperature: float = 0.0
     attempt: int = 0
-    """Gives a retry its own cache key, and is the random seed of a local model."""
+    """Gives a rewrite its own cache key, and is the random seed of a local model."""
     schema: Mapping[str, Any] | None = None
-    """A JSON schema for the answer. A server may ignore it."""
+    """A JSON schema for the answer, built with `schemas.py`. A server may ignore it."""
+
+
+def with_text_added(request: Request, text: str) -> Request:
+    """A copy whose last message ends in `text`."""
+    *earlier, last = request.messages
+    content = last["content"]
+    if isinstance(content, str):
+        content += text
+    else:
+        content = [*content, {"type": "text", "text": text}]
+    return replace(request, messages=(*earlier, {**last, "content": content}))
 
 
 class Reply(msgspec.Struct, frozen=True):

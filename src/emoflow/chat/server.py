@@ -1,45 +1,35 @@
-"""Talk to an OpenAI-compatible server.
+"""Talk to an OpenAI-compatible server, and say what to do when it fails.
 
 There is only one route to call, and the `openai` SDK would add 45 MB to every install.
 """
 
+import logging
 import os
-from contextlib import suppress
-from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
-import msgspec
+from msgspec.structs import replace
 
-from emoflow.chat.connection import Connection, is_temporary
+from emoflow.chat.completion import BrokenOffError, Completion, NotACompletionError
+from emoflow.chat.connection import Connection
+from emoflow.chat.context import ContextCheck, context_needed
 from emoflow.chat.llm import Reply, Request, RequestError
+from emoflow.chat.parameters import SCHEMA, refused_parameter, request_body
+from emoflow.chat.refusals import Cause, RefusalError
 from emoflow.core.errors import ModelError, short_repr
+
+log = logging.getLogger(__name__)
 
 KEY_VARIABLE = "OPENAI_API_KEY"
 _ACCOUNT_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 # The server is considered down after this many requests in a row fail despite their retries.
 _MAX_FAILURES_IN_A_ROW = 12
 _MAX_SERVER_MESSAGE_CHARS = 300
-_DEFAULT_ADVICE = "if the prompt does not fit the model's context, lower --window or --max-tokens"
+_FILTERED = "the server's content filter or the model declined this text; use another model for it"
 
 
-class _Message(msgspec.Struct):
-    content: str | None = None
-
-
-class _Choice(msgspec.Struct):
-    message: _Message
-    finish_reason: str | None = None
-
-
-class _Usage(msgspec.Struct):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
-class _Completion(msgspec.Struct):
-    choices: list[_Choice]
-    usage: _Usage | None = None
+class _TooLongError(RequestError):
+    pass
 
 
 class Server:
@@ -51,10 +41,11 @@ class Server:
         timeout_s: float,
         retries: int,
         key_variable: str | None = None,
-        advice: str = _DEFAULT_ADVICE,
+        advice: str = "check that it is a chat model, and that it can write --max-tokens",
+        length_flags: str = "--max-tokens",
     ) -> None:
-        """`advice` tells the user what to try if the server refuses a request."""
-        self._advice = advice
+        """`advice` is for a refusal of unknown cause. `length_flags` make a request shorter."""
+        self._advice, self._length_flags = advice, length_flags
         self.url, self.llm = _base_url(url), llm
         self.identity = f"{self.url} {llm}"
         self._key_variable = key_variable or KEY_VARIABLE
@@ -66,78 +57,111 @@ class Server:
         self._connection = Connection(
             f"{self.url}/chat/completions", headers, timeout_s=timeout_s, retries=retries
         )
-        self._unsupported: frozenset[str] = frozenset()
+        self._context = ContextCheck()
+        self._avoided: frozenset[str] = frozenset()
         self._failures_in_a_row = 0
 
     def complete(self, request: Request) -> Reply:
+        completion = self._send(request)
+        if completion.is_filtered:
+            raise RequestError(_FILTERED)
+        if self._context.is_suspect(request, completion):
+            return self._check_context(request, completion.reply)
+        return completion.reply
+
+    def _check_context(self, request: Request, reply: Reply) -> Reply:
+        """Returns the reply, with the test's tokens added to its counts."""
         try:
-            completion = msgspec.json.decode(self._post(request), type=_Completion)
-            choice, usage = completion.choices[0], completion.usage or _Usage()
-        except httpx2.TimeoutException:
+            fits, test = self._context.test(request, reply, lambda r: self._send(r).reply)
+        except _TooLongError:
+            # A server that refuses a long prompt does not cut one.
+            return reply
+        if not fits:
+            raise RequestError(
+                "the server silently dropped part of the prompt, because its context is too small;"
+                f" for Ollama, set OLLAMA_CONTEXT_LENGTH={context_needed(request)} and restart it"
+            )
+        return replace(
+            reply,
+            prompt_tokens=reply.prompt_tokens + test.prompt_tokens,
+            answer_tokens=reply.answer_tokens + test.answer_tokens,
+        )
+
+    def _send(self, request: Request) -> Completion:
+        try:
+            completion = self._post(request, self._avoided)
+        except TimeoutError:
             raise self._temporary_failure(
-                "the server did not answer in time; raise --timeout"
+                "the server did not answer in time; raise --timeout, or lower --concurrency"
+            ) from None
+        except BrokenOffError:
+            raise self._temporary_failure(
+                "the server's reply kept breaking off; check the server's log, then run again"
+            ) from None
+        except NotACompletionError:
+            raise self._temporary_failure(
+                "the reply is not a chat completion; check the URL"
             ) from None
         except httpx2.RequestError:
             raise ModelError(
                 f"{self.url} cannot be reached; check the URL and the server, then run again"
             ) from None
-        except httpx2.HTTPStatusError as error:
-            raise self._status_error(error) from None
-        except (msgspec.DecodeError, UnicodeDecodeError, IndexError):
-            raise self._temporary_failure(
-                "the reply is not a chat completion; check the URL"
-            ) from None
+        except RefusalError as refusal:
+            raise self._explain(refusal) from None
         self._failures_in_a_row = 0
-        return Reply(
-            choice.message.content or "",
-            choice.finish_reason in ("length", "content_filter"),
-            usage.prompt_tokens or 0,
-            usage.completion_tokens or 0,
-        )
+        return completion
 
-    def _post(self, request: Request) -> bytes:
-        """Send the request, and adapt it if the model does not support one of its parameters.
-
-        Some hosted models refuse `temperature`, and need `max_completion_tokens` instead of
-        `max_tokens`. Older servers ignore that newer name, so it cannot always be used. A refusal
-        names the parameter and costs nothing.
-        """
-        unsupported = self._unsupported
-        limit_name = "max_completion_tokens" if "max_tokens" in unsupported else "max_tokens"
-        body: dict[str, Any] = {"messages": request.messages, limit_name: request.max_tokens}
-        if "temperature" not in unsupported:
-            body["temperature"] = request.temperature
-        if request.schema:
-            json_schema = {"name": "answer", "schema": request.schema}
-            body["response_format"] = {"type": "json_schema", "json_schema": json_schema}
+    def _post(self, request: Request, avoided: frozenset[str]) -> Completion:
+        """If a parameter is refused, try without it. Remember that only if it helped."""
+        body = request_body(self.llm, request, avoided)
         try:
-            return self._connection.post({"model": self.llm, **body})
-        except httpx2.HTTPStatusError as error:
-            name = _unsupported_parameter(error.response)
-            if name not in ("max_tokens", "temperature") or name not in body:
-                raise
-            self._unsupported |= {name}
-            return self._post(request)
+            completion = self._connection.post(body)
+        except RefusalError as refusal:
+            if name := refused_parameter(refusal, body):
+                return self._post(request, avoided | {name})
+            raise
+        if SCHEMA in avoided - self._avoided:
+            log.info("%s takes no schema for its answers, so it is asked without one", self.llm)
+        self._avoided |= avoided
+        return completion
 
-    def _status_error(self, error: httpx2.HTTPStatusError) -> Exception:
-        status = error.response.status_code
-        if status in (401, 402, 403):
-            return ModelError(f"{self.url} refused access ({status}); check {self._key_variable}")
-        if status in (404, 405) or status < 400:
-            return ModelError(
-                f"{self.url} does not serve {short_repr(self.llm)} ({status});"
-                " check the model's name, and the URL, which usually ends in /v1"
-            )
-        without_key = error.response.text.replace(self._key or "\0", "[key]")
-        server_message = without_key[:_MAX_SERVER_MESSAGE_CHARS]
-        if is_temporary(error):
-            advice = "lower --concurrency" if status == 429 else "run again"
-            return self._temporary_failure(
-                f"the server kept answering {status}; {advice}", server_message
-            )
-        return RequestError(
-            f"the server refused the request ({status}); {self._advice}", server_message
-        )
+    def _explain(self, refusal: RefusalError) -> Exception:
+        status, variable = refusal.status, self._key_variable
+        said = refusal.text.replace(self._key or "\0", "[key]")[:_MAX_SERVER_MESSAGE_CHARS]
+        match refusal.cause:
+            case Cause.BAD_KEY | Cause.NO_ACCESS if not self._key:
+                return ModelError(f"{self.url} needs a key ({status}); set {variable}")
+            case Cause.BAD_KEY:
+                return ModelError(f"{self.url} refused the key ({status}); check {variable}")
+            case Cause.NO_ACCESS:
+                return ModelError(
+                    f"{self.url} refused access ({status}); check {variable}, and that its"
+                    f" account may use {short_repr(self.llm)} from your country"
+                )
+            case Cause.NO_QUOTA:
+                return ModelError(
+                    f"the account's quota or credit at {self.url} is used up ({status});"
+                    " add credit or wait until the quota is renewed, then run again"
+                )
+            case Cause.NO_MODEL:
+                return ModelError(
+                    f"{self.url} does not serve {short_repr(self.llm)} ({status});"
+                    " check the model's name, and the URL, which usually ends in /v1"
+                )
+            case Cause.FILTERED:
+                return RequestError(_FILTERED, said)
+            case Cause.TOO_LONG:
+                return _TooLongError(
+                    f"the prompt and its answer are too long for the server ({status});"
+                    f" lower {self._length_flags}, or give the server a larger context",
+                    said,
+                )
+            case Cause.TEMPORARY:
+                advice = "lower --concurrency" if status == 429 else "run again"
+                return self._temporary_failure(
+                    f"the server kept answering {status}; {advice}", said
+                )
+        return RequestError(f"the server refused the request ({status}); {self._advice}", said)
 
     def _temporary_failure(self, problem: str, server_message: str = "") -> Exception:
         """The error for a failure that may be temporary. Too many in a row stop the run."""
@@ -172,12 +196,3 @@ def _header_value(variable: str) -> str:
     if not (value.isascii() and value.isprintable()):
         raise ModelError(f"{variable} has a character that is not valid in a key; set it again")
     return value
-
-
-def _unsupported_parameter(response: httpx2.Response) -> str:
-    """The parameter that the server refused as unsupported, or an empty string."""
-    with suppress(ValueError):
-        match response.status_code, response.json():
-            case 400, {"error": {"param": str(name), "code": str(code)}}:
-                return name if code.startswith("unsupported") else ""
-    return ""

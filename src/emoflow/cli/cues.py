@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from tqdm import tqdm
@@ -46,7 +47,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for kind, default in _KINDS.items():
         group.add_argument(f"--{kind}-model", metavar="URL", help=f"default: {default}")
         group.add_argument(f"--{kind}-llm", metavar="NAME", help="the model's name at that server")
-    llm.add_settings(group, "retries", "concurrency", "timeout")
+    limit = f"{DEFAULT_PRESET.max_tokens}, or the preset's"
+    llm.add_settings(group, "max_tokens", "retries", "concurrency", "timeout", max_tokens=limit)
     llm.add_no_cache(group)
 
 
@@ -88,6 +90,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _describers(arguments: argparse.Namespace) -> "list[Describer]":
     settings = Settings.of(llm.given_settings(arguments))
     preset = PRESETS.get(arguments.preset, DEFAULT_PRESET)
+    preset = replace(preset, max_tokens=arguments.max_tokens or preset.max_tokens)
     wanted = cue_kinds(settings.modalities)
     servers = {}
     for kind in _KINDS:

@@ -13,7 +13,7 @@ from emoflow.reasoner.prompt import MODALITIES, STYLES
 from emoflow.reasoner.settings import Settings
 
 _FLAGS: dict[str, dict[str, Any]] = {
-    "style": {"choices": STYLES, "help": "how it reasons before it answers"},
+    "style": {"choices": STYLES, "help": "how it reasons; talk labels by the labelling guide"},
     "modalities": {"choices": MODALITIES, "help": "text, and audio or video cues where given"},
     "window": {"type": int, "metavar": "TURNS", "help": "the most turns in one prompt"},
     "max_tokens": {"type": int, "metavar": "N", "help": "the longest answer"},
@@ -33,6 +33,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_settings(group, *_FLAGS)
     add_no_cache(group)
+    add_no_schema(group)
+
+
+def add_no_schema(group: argparse._ActionsContainer) -> None:
+    group.add_argument(
+        "--no-schema",
+        dest="schema",
+        action="store_false",
+        default=None,
+        help="do not ask the server to hold answers to a JSON schema",
+    )
 
 
 def add_no_cache(group: argparse._ActionsContainer) -> None:
@@ -45,8 +56,8 @@ def add_no_cache(group: argparse._ActionsContainer) -> None:
     )
 
 
-def add_settings(group: argparse._ActionsContainer, *keys: str) -> None:
-    defaults = asdict(Settings())
+def add_settings(group: argparse._ActionsContainer, *keys: str, **own_defaults: Any) -> None:
+    defaults = asdict(Settings()) | own_defaults
     for key in keys:
         options: dict[str, Any] = _FLAGS[key] | {
             "help": f"{_FLAGS[key]['help']} (default: {defaults[key]})"
@@ -80,4 +91,4 @@ def load_options(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def _flag(key: str) -> str:
-    return "--no-cache" if key == "cache" else flag(key)
+    return f"--no-{key}" if key in ("cache", "schema") else flag(key)

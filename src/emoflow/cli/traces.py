@@ -47,6 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--style", choices=("appraisal", "free"), help="default: appraisal")
     parser.add_argument("--dry-run", action="store_true", help="only estimate the tokens")
     llm.add_settings(parser, "modalities", "max_tokens", "retries", "concurrency", "timeout")
+    llm.add_no_schema(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -126,5 +127,5 @@ def _report_outcome(planned: Run, total: int, path: Path) -> None:
         records.write(planned.failures, out)
     raise ModelError(
         f"{len(planned.failures):,} of {total:,} conversations got no new trace;"
-        f" {failed} has their histories, and more --retries may help"
+        f" {failed} has their histories"
     )

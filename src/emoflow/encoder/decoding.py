@@ -98,7 +98,7 @@ class Decoder:
     def find_spans(
         self, triplets: Sequence[Triplet], outputs: Iterable[tuple[Window, EncoderOutput]]
     ) -> Iterator[Triplet]:
-        """Another model's triplets, each with its cause's words where both utterances have text."""
+        """Another model's triplets, with the cause's words added where they are missing."""
         named = {id for triplet in triplets for id in (triplet.emotion_id, triplet.cause_id)}
         kept: defaultdict[int | None, list[EncodedPiece]] = defaultdict(list)
         for encoded in self._encoded_pieces(outputs):
@@ -106,7 +106,7 @@ class Decoder:
                 kept[encoded.piece.utterance.id].append(encoded)
         for triplet in triplets:
             pieces, causes = kept[triplet.emotion_id], kept[triplet.cause_id]
-            if not pieces or not causes:
+            if triplet.span or not pieces or not causes:
                 yield triplet
                 continue
             pair_scores = self._score_pairs(_piece_with_most(triplet.emotion, pieces), causes)

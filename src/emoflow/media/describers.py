@@ -127,14 +127,7 @@ class ModelDescriber:
             messages = prompts.messages(self.kind, turns, files)
         request = Request(messages=messages, max_tokens=self.preset.max_tokens)
         outcome = self.client.ask(request, check_answer)
-        if outcome.value:
-            return outcome.value
-        if outcome.error:
-            return RequestError(str(outcome.error))
-        return RequestError(
-            f"no usable answer (tries: {len(outcome.faults)}): {outcome.faults[-1]};"
-            " raise --retries, or use another model"
-        )
+        return outcome.value or RequestError(outcome.problem)
 
 
 def local_video_describer(*, retries: int, cache: bool, use_gpu: bool) -> ModelDescriber:

@@ -8,7 +8,7 @@ import msgspec
 
 from emoflow.core.errors import ModelError
 from emoflow.models.manifest import MANIFEST_FILE, TrainingSet, read_manifest
-from emoflow.reasoner.prompt import Modalities, Style
+from emoflow.reasoner.prompt import Modalities, TrainedStyle
 from emoflow.storage import folder_sha256
 
 CONFIG_FILE = "config.json"
@@ -21,7 +21,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     terms: str
     base: str
     started_from: str | None
-    style: Style
+    style: TrainedStyle
     modalities: Modalities
     max_tokens: int
     weights_sha256: str

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from emoflow.chat.client import Client
 from emoflow.core.analyzer import SpanFinder
 from emoflow.extras import require
@@ -16,7 +18,7 @@ from emoflow.reasoner.settings import Settings
 def load(model: str | Path, options: LoadOptions) -> Reasoner:
     if options.llm:
         settings = Settings.of(options.settings)
-        client = connect(str(model), options.llm, settings)
+        client = connect(str(model), options.llm, settings, length_flags="--window or --max-tokens")
         reasoner = Reasoner(options.llm, options.llm, client, settings, _span_finder(options))
     else:
         reasoner = _load_folder(find_folder(model), options)
@@ -46,7 +48,8 @@ def _load_folder(path: Path, options: LoadOptions) -> Reasoner:
     folder = LlmFolder.open(path)
     keys = ("style", "modalities", "max_tokens") if folder.manifest else ()
     trained_settings = {key: getattr(folder.manifest, key) for key in keys}
-    settings = Settings.of({**trained_settings, **options.settings, "concurrency": 1})
+    settings = Settings.of({**trained_settings, **options.settings})
+    settings = msgspec.structs.replace(settings, concurrency=1, schema=False)
 
     from emoflow.reasoner.local import LocalLlm
 

@@ -4,22 +4,20 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from emoflow.cancellation import raise_if_cancelled
-from emoflow.chat.client import Client, Outcome, UnusableError
+from emoflow.chat.client import Client, Outcome
 from emoflow.chat.llm import Request
 from emoflow.chat.pool import map_in_order
 from emoflow.core.analyzer import SpanFinder
 from emoflow.core.conversation import Conversation
-from emoflow.core.emotions import EMOTIONS, NEUTRAL
 from emoflow.core.errors import short_repr
 from emoflow.core.failure import Failure, Result, build_failure
 from emoflow.core.gold_emotions import apply_given_labels
 from emoflow.models.names import name_with_digest, with_precision, without_precision
 from emoflow.reasoner import prompt
-from emoflow.reasoner.answer import ParsedAnswer, parse_answer
-from emoflow.reasoner.merging import merge_answers
+from emoflow.reasoner.forms import FORMS
 from emoflow.reasoner.settings import Settings
 from emoflow.reasoner.windows import Window, windows
 
@@ -29,7 +27,7 @@ log = logging.getLogger(__name__)
 class _WindowOutcome(NamedTuple):
     conversation: Conversation
     window: Window
-    outcome: Outcome[ParsedAnswer]
+    outcome: Outcome[Any]
 
 
 @dataclass(frozen=True)
@@ -73,8 +71,10 @@ class Reasoner:
         conversation, window = job
         settings, lines = self.settings, window.lines
         messages = prompt.messages(lines, settings.style, settings.modalities, self.gold_emotions)
-        request = Request(messages=messages, max_tokens=settings.max_tokens)
-        outcome = self.client.ask(request, lambda text: _parse_usable_answer(text, len(lines)))
+        form = FORMS[settings.style]
+        schema = form.schema(len(lines)) if form.schema and settings.schema else None
+        request = Request(messages=messages, max_tokens=settings.max_tokens, schema=schema)
+        outcome = self.client.ask(request, lambda text: form.parse(text, len(lines)))
         return _WindowOutcome(conversation, window, outcome)
 
     def _results(self, outcomes: Iterable[_WindowOutcome]) -> Iterator[Result]:
@@ -93,7 +93,7 @@ class Reasoner:
                 return self._failure(part.conversation, part.outcome)
             answers.append((part.window, part.outcome.value))
         replies = [reply for part in parts for reply in part.outcome.replies]
-        analysis = merge_answers(
+        analysis = FORMS[self.settings.style].merge(
             parts[0].conversation,
             answers,
             self.name,
@@ -105,28 +105,9 @@ class Reasoner:
             apply_given_labels(parts[0].conversation, analysis) if self.gold_emotions else analysis
         )
 
-    def _failure(self, conversation: Conversation, outcome: Outcome[ParsedAnswer]) -> Failure:
-        if outcome.error:
-            problem, server_message = str(outcome.error), outcome.error.server_message
-        else:
-            is_cut_off = outcome.replies[-1].is_cut_off
-            advice = "raise --max-tokens" if is_cut_off else "raise --retries, or use another LLM"
-            problem = f"no usable answer (tries: {len(outcome.faults)}): {outcome.faults[-1]}"
-            problem, server_message = f"{problem}; {advice}", ""
+    def _failure(self, conversation: Conversation, outcome: Outcome[Any]) -> Failure:
+        problem, server_message = outcome.problem, outcome.error and outcome.error.server_message
         place = f"{conversation.source or 'the input'}: conversation {short_repr(conversation.id)}"
         log.warning("%s was not analysed: %s", place, problem)
         reason = f"{problem}. The server said: {server_message}" if server_message else problem
         return build_failure(conversation, self.name, reason)
-
-
-def _parse_usable_answer(text: str, line_count: int) -> ParsedAnswer:
-    parsed = parse_answer(text)
-    if parsed is None:
-        raise UnusableError("it did not end in a boxed list of triplets")
-    emotional = [link for link in parsed.links if link.emotion != NEUTRAL]
-    # If every triplet were dropped as invalid, a wrong answer would look like "no emotions".
-    if emotional and not any(link.is_legal(line_count) for link in emotional):
-        raise UnusableError(
-            f"no triplet had turns from 1 to {line_count} and one of {', '.join(EMOTIONS)}"
-        )
-    return parsed

@@ -5,6 +5,7 @@ Trained models expect exactly these words. To use other words, add a new style.
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Literal, get_args
 
 from emoflow.chat.llm import Message
@@ -12,7 +13,9 @@ from emoflow.core.conversation import Utterance
 from emoflow.core.emotions import NEUTRAL
 from emoflow.core.spans import blank_out
 
-Style = Literal["appraisal", "free", "direct"]
+TrainedStyle = Literal["appraisal", "free", "direct"]
+"""The styles whose answer ends in a box, which is what SFT teaches and the rewards read."""
+Style = Literal[TrainedStyle, "talk"]
 Modalities = Literal["T", "T+A", "T+V", "T+A+V"]
 STYLES: tuple[Style, ...] = get_args(Style)
 MODALITIES: tuple[Modalities, ...] = get_args(Modalities)
@@ -80,6 +83,7 @@ INSTRUCTIONS: dict[Style, str] = {
     "appraisal": "\n\n".join((_TASK, _APPRAISAL, _ANSWER)),
     "free": "\n\n".join((_TASK, _FREE, _ANSWER)),
     "direct": _DIRECT,
+    "talk": Path(__file__).with_name("talk_prompt.md").read_text(encoding="utf-8").strip(),
 }
 
 

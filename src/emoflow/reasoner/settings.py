@@ -19,6 +19,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     concurrency: Annotated[int, msgspec.Meta(gt=0, le=1000)] = 8
     timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 600
     cache: bool = True
+    schema: bool = True
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "Settings":

@@ -1,10 +1,11 @@
 """The verifier's report on a trace, with the fields of the ECFlow paper's table 11."""
 
-from typing import Any, Literal
+from typing import Literal, get_args, get_type_hints
 
 import msgspec
 
 from emoflow.chat.client import UnusableError
+from emoflow.chat.schemas import BOOLEAN, TEXT, Schema, list_of, number_up_to, object_of, one_of
 
 
 class Checks(msgspec.Struct):
@@ -43,10 +44,23 @@ class Diagnostic(msgspec.Struct):
         return set(self.spans_to_fix) or {id for error in self.errors for id in error.utterance_ids}
 
 
-def schema() -> dict[str, Any]:
-    """The JSON schema of a Diagnostic. Servers need an object at its root, not a reference."""
-    definitions = msgspec.json.schema(Diagnostic)["$defs"]
-    return {**definitions.pop(Diagnostic.__name__), "$defs": definitions}
+def schema(utterance_count: int) -> Schema:
+    """The JSON schema of a Diagnostic."""
+    ids = list_of(number_up_to(utterance_count), utterance_count)
+    finding = object_of(
+        type=one_of(get_args(get_type_hints(Finding)["type"])),
+        utterance_ids=ids,
+        evidence=TEXT,
+        reason=TEXT,
+        fix_instruction=TEXT,
+    )
+    return object_of(
+        verdict=one_of(("PASS", "FAIL")),
+        summary=TEXT,
+        checks=object_of(**dict.fromkeys(Checks.__struct_fields__, BOOLEAN)),
+        errors=list_of(finding, utterance_count),
+        spans_to_fix=ids,
+    )
 
 
 def read_diagnostic(text: str, utterance_count: int) -> Diagnostic:
@@ -56,7 +70,7 @@ def read_diagnostic(text: str, utterance_count: int) -> Diagnostic:
         diagnostic = msgspec.json.decode(
             text[text.find("{") : text.rfind("}") + 1], type=Diagnostic
         )
-    except msgspec.DecodeError:
+    except (msgspec.DecodeError, RecursionError):
         raise UnusableError("it was not one JSON object with the fields asked for") from None
     named_ids = diagnostic.flagged.union(*(error.utterance_ids for error in diagnostic.errors))
     if not all(1 <= id <= utterance_count for id in named_ids):

@@ -1,7 +1,7 @@
 """Take one conversation through the teacher, the rules, the verifier and the refiner."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -51,6 +51,8 @@ class Pipeline:
 
     Without a teacher, the template writes the trace. Without a verifier, only the rules check it.
     """
+    asked: list[tuple[Client, Request]] = field(default_factory=list, init=False)
+    """The requests for one conversation. `make` works on a copy, which starts with none."""
 
     @property
     def made_by(self) -> dict[str, Any]:
@@ -65,7 +67,7 @@ class Pipeline:
             if "teacher" not in self.roles:
                 return TraceResult(self._write_from_template(gold, events), events)
             return TraceResult(
-                self._write_and_verify(gold, advice, times_sent_back, events), events
+                replace(self)._write_and_verify(gold, advice, times_sent_back, events), events
             )
         except _StageError as error:
             return TraceResult(None, events, str(error))
@@ -87,6 +89,9 @@ class Pipeline:
                 rejection = self._ask_verifier(gold, reasoning, events)
             if rejection is None:
                 return reasoning
+        # Otherwise a later run would get the same rejected texts from the cache.
+        for client, request in self.asked:
+            client.forget(request)
         raise _StageError("verifier: it rejected every trace and every refinement")
 
     def _write_from_template(self, gold: Analysis, events: list[Event]) -> str:
@@ -120,7 +125,7 @@ class Pipeline:
             prompts.verifier(gold, self.settings.modalities, completion(reasoning, links_of(gold))),
             lambda text: read_diagnostic(text, len(gold.utterances)),
             events,
-            schema=schema(),
+            schema=schema(len(gold.utterances)) if self.settings.schema else None,
         )
         events[-1] |= {"outcome": diagnostic.verdict, "diagnostic": msgspec.to_builtins(diagnostic)}
         return diagnostic if diagnostic.verdict == "FAIL" else None
@@ -155,6 +160,7 @@ class Pipeline:
         """Ask the stage's LLM, and add an event to `events` for each attempt."""
         role = self.roles[stage]
         request = Request(messages=tuple(messages), max_tokens=self.settings.max_tokens, **options)
+        self.asked.append((role.client, request))
         outcome = role.client.ask(request, parse)
         event = {"stage": stage, "model": role.name}
         events += (event | {"outcome": "turned down", "faults": fault} for fault in outcome.faults)
@@ -162,6 +168,6 @@ class Pipeline:
             events.append(event | {"outcome": "no reply", "said": outcome.error.server_message})
             raise _StageError(f"{stage}: {outcome.error}")
         if outcome.value is None:
-            raise _StageError(f"{stage}: {outcome.faults[-1]}")
+            raise _StageError(f"{stage}: {outcome.faults[-1]}; {outcome.advice}")
         events.append(event | {"outcome": PASSED})
         return outcome.value

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from emoflow.core.errors import short_repr
 from emoflow.core.rewards import WEIGHTS
 from emoflow.models.manifest import Count, Positive, Share
-from emoflow.reasoner.prompt import Modalities, Style
+from emoflow.reasoner.prompt import Modalities, TrainedStyle
 from emoflow.training.recipe import Inputs, LabelMap, Name, Part, Rate, Temperature, Weight
 from emoflow.training.recipe_file import VERSION, Section, read_recipe
 
@@ -38,7 +38,7 @@ class Model(Section, frozen=True, kw_only=True):
 
 
 class Prompt(Section, frozen=True, kw_only=True):
-    style: Style = "appraisal"
+    style: TrainedStyle = "appraisal"
     modalities: Modalities = "T"
     max_answer_tokens: Positive = 6144
 
