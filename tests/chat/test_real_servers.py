@@ -243,3 +243,9 @@ def test_a_prompt_that_fits_is_not_taken_for_a_cut_one(server, analyze):
     results = analyze("so " * 3000, "no " * 3000, "so " * 2500, window=100)
     assert [result.triplets for result in results] == [()] * 3
     assert len(server.requests) == 3 + 1
+
+
+def test_an_answer_is_kept_if_the_server_refuses_the_test(server, analyze, caplog):
+    server.script = [completion(JOY, tokens=(2048, 10)), error(400, "The output limit is too low")]
+    assert (analyze()[0].emotions, len(server.requests)) == (("joy",), 2)
+    assert "could not check" in caplog.text

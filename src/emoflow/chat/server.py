@@ -28,10 +28,6 @@ _MAX_SERVER_MESSAGE_CHARS = 300
 _FILTERED = "the server's content filter or the model declined this text; use another model for it"
 
 
-class _TooLongError(RequestError):
-    pass
-
-
 class Server:
     def __init__(
         self,
@@ -73,8 +69,9 @@ class Server:
         """Returns the reply, with the test's tokens added to its counts."""
         try:
             fits, test = self._context.test(request, reply, lambda r: self._send(r).reply)
-        except _TooLongError:
-            # A server that refuses a long prompt does not cut one.
+        except RequestError as error:
+            # A failed test proves no cut, and the answer is already paid for.
+            log.warning("could not check that a prompt fitted the server's context: %s", error)
             return reply
         if not fits:
             raise RequestError(
@@ -151,7 +148,7 @@ class Server:
             case Cause.FILTERED:
                 return RequestError(_FILTERED, said)
             case Cause.TOO_LONG:
-                return _TooLongError(
+                return RequestError(
                     f"the prompt and its answer are too long for the server ({status});"
                     f" lower {self._length_flags}, or give the server a larger context",
                     said,

@@ -87,7 +87,8 @@ def merge_labels(
 ) -> Analysis:
     """A turn keeps its first feeling. `notes` are added to the trace."""
     feelings: dict[int, str] = {}
-    troubled, triplets = set(), []
+    troubled: set[int] = set()
+    triplets: list[Triplet] = []
     for window, answer in answers:
         for entry in (entry for entry in answer.labels if entry.turn in window.owned):
             id = window.id_of(entry.turn)
