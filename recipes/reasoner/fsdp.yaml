@@ -1,5 +1,6 @@
 # accelerate launch --config_file recipes/reasoner/fsdp.yaml -m emoflow train RECIPE.toml
 # Shards weights, gradients and optimiser over eight GPUs. Not run.
+# A 7B run needs 300 GB of disk; docs/reasoner.md gives the arithmetic.
 # For several machines, add --num_machines, --num_processes, --machine_rank and --main_process_ip.
 compute_environment: LOCAL_MACHINE
 distributed_type: FSDP

@@ -1,9 +1,14 @@
 """The paper's recipes, as the settings that TRL and verl end up with, and the data they take."""
 
 import json
+import os
+import re
 import shlex
 import subprocess
+import sys
+import tomllib
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pyarrow.parquet
 import pytest
@@ -12,9 +17,10 @@ import emoflow
 from emoflow.core.answer import links_of
 from emoflow.core.trace import Trace
 from emoflow.reasoner.answer import completion
+from emoflow.training.reasoner.memory import check_vllm_memory
 from emoflow.training.reasoner.recipe import load_recipe
 from emoflow.training.reasoner.rows import load_sets, sft_row
-from tests.paths import LABELLED, RECIPES
+from tests.paths import LABELLED, RECIPES, ROOT
 
 PAPER = RECIPES / "reasoner"
 SMOKE = RECIPES / "smoke"
@@ -117,6 +123,7 @@ def test_accelerate_reads_the_fsdp_config():
         ("ecf/grpo", ["rewards.shfit=1"], ["'shfit'; use module:function or one of exact"]),
         ("ecf/grpo", ["rewards.nowhere:f=1"], ["nowhere:f cannot be loaded"]),
         ("ecf/grpo", ["grpo.prompts_per_update=5"], ["must be a multiple"]),
+        ("ecf/grpo", ["grpo.fresh=true"], ["grpo.fresh needs a model from SFT"]),
         ("ecf/grpo", ["grpo.epsilon=1"], ["unknown field `epsilon`", "docs/reasoner.md"]),
         ("ecf/grpo", ["data.labels.cross=angst"], ["data.labels"]),
     ],
@@ -180,5 +187,67 @@ def test_the_verl_export(cli, tmp_path, saved, monkeypatch):
         'actor_rollout_ref.actor.loss_agg_mode="token-mean"',
         "algorithm.filter_groups.enable=true",
         'reward.custom_reward_function.name="compute_score"',
+        f"trainer.default_local_dir={shlex.quote(str(folder / 'checkpoints'))}",
+        "trainer.save_freq=5",
+        "trainer.test_freq=5",
+        "trainer.max_actor_ckpt_to_keep=1",
+        '+ray_kwargs.ray_init.runtime_env.env_vars.VLLM_NO_USAGE_STATS="1"',
         "trainer.nnodes=2",
     }
+
+
+def test_the_verl_export_names_what_verl_would_do_differently(cli, tmp_path):
+    settings = flags([*ON_EXAMPLES, "model.revision=v2"])
+    warnings = cli("verl", PAPER / "ecf" / "grpo.toml", "-o", tmp_path, *settings).err
+    assert "6 conversations are too few for one rollout" in warnings
+    assert "ignores model.revision" in warnings
+    settings = flags([*ON_EXAMPLES, "grpo.prompts_per_rollout=4", "grpo.prompts_per_update=4"])
+    (warning,) = cli("verl", PAPER / "small-grpo.toml", "-o", tmp_path, *settings).err.splitlines()
+    assert "ignores grpo.fresh" in warning
+
+
+def test_the_reward_needs_only_the_default_install():
+    """verl pins its own PyTorch, transformers and TRL, so no extra can be installed beside it."""
+    script = (
+        "import sys; before = set(sys.modules); import emoflow\n"
+        "assert emoflow.compute_score('emoflow', *sys.argv[1:])['exact'] == 1\n"
+        "print(*(name.partition('.')[0] for name in set(sys.modules) - before))"
+    )
+    answer, gold = '\\boxed{[[1,1,"anger"],[3,2,"joy"]]}', LABELLED.read_text().splitlines()[0]
+    loaded = subprocess.check_output([sys.executable, "-c", script, answer, gold], text=True)
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    default = {re.match(r"[\w-]+", line)[0].replace("-", "_") for line in project["dependencies"]}
+    # msgspec and lxml load these themselves.
+    allowed = {*default, *sys.stdlib_module_names, "emoflow", "typing_extensions", "cython_runtime"}
+    assert {name for name in loaded.split() if not name.startswith("_")} <= allowed
+
+
+def test_vllm_gets_its_share_of_memory_and_sends_no_statistics(tmp_path):
+    found = resolved("grpo", "ecflow", tmp_path, "run.vllm_memory=0.45")
+    assert (found.vllm_gpu_memory_utilization, os.environ["VLLM_NO_USAGE_STATS"]) == (0.45, "1")
+
+
+def test_vllms_share_must_hold_the_model_and_the_longest_sequence():
+    from transformers import Qwen2Config
+
+    sizes = {"num_hidden_layers": 28, "num_attention_heads": 28, "num_key_value_heads": 4}
+    qwen = SimpleNamespace(
+        config=Qwen2Config(hidden_size=3584, **sizes), num_parameters=lambda: 7_600_000_000
+    )
+    recipe = load_recipe(PAPER / "ecf" / "ecflow.toml")
+    tokens = recipe.grpo.max_prompt_tokens + recipe.prompt.max_answer_tokens
+    check_vllm_memory(qwen, tokens, recipe.run.vllm_memory, 80 * 10**9)
+    with pytest.raises(emoflow.InputError, match=r"15\.9 GB .* 14\.4 GB; raise it above 0\.34,"):
+        check_vllm_memory(qwen, tokens, recipe.run.vllm_memory, 48 * 10**9)
+    with pytest.raises(emoflow.InputError, match="GB; use a larger GPU"):
+        check_vllm_memory(qwen, tokens, 0.9, 12 * 10**9)
+
+
+def test_a_checkpoint_of_the_release_still_belongs_to_its_recipe():
+    from emoflow.training.reasoner.trainer import _settings_to_resume
+
+    released = ROOT / "tests" / "released" / "0.1.0"
+    stored = map(json.loads, (released / "recipe-settings.jsonl").read_text().splitlines())
+    entry = next(entry for entry in stored if entry["path"].endswith("ecf/dapo.toml"))
+    found = _settings_to_resume(load_recipe(released / entry["path"]))
+    assert json.dumps(found) == json.dumps(entry["settings"])

@@ -136,6 +136,25 @@ def test_the_sft_loss_is_on_whole_answers_alone(sft, tmp_path, caplog):
     assert f"over 131 tokens: {len(GOLD) - len(learnt)}" in caplog.text
 
 
+def test_fresh_prompts_are_those_that_sft_did_not_use(sft, cli, tmp_path):
+    def prompts(made):
+        return {row["prompt"][-1]["content"] for row in made.train_dataset}
+
+    sample, folder = ["sft.conversations=4", "seed=7"], tmp_path / "part"
+    assert cli(*command(SFT, folder, "sft.epochs=1", f"start_from={sft}", *sample)).status == 0
+    seen = prompts(trainer("sft", sft, tmp_path, *sample))
+    settings = ["grpo.fresh=true", "grpo.prompts_per_rollout=2"]
+    fresh = prompts(trainer("grpo", folder, tmp_path, *settings))
+    assert (len(seen), len(fresh), len(seen | fresh)) == (4, 2, len(GOLD))
+    with pytest.raises(emoflow.InputError, match="SFT trained on every conversation"):
+        trainer("grpo", sft, tmp_path, *settings)
+
+
+def test_vllm_is_never_asked_for_more_than_the_models_context(sft, tmp_path):
+    made = trainer("grpo", sft, tmp_path, "grpo.max_prompt_tokens=1000000")
+    assert made.args.vllm_max_model_length == made.model.config.max_position_embeddings
+
+
 def test_grpo_logs_each_reward_and_the_curves_plot(grpo, cli, tmp_path):
     curves = read_curves(grpo)
     weights = load_recipe(GRPO).rewards

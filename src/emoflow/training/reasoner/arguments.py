@@ -73,6 +73,7 @@ def grpo_arguments(recipe: Recipe, checkpoints: Path) -> GRPOConfig:
         disable_dropout=True,
         use_vllm=grpo.vllm,
         vllm_mode="colocate",
+        vllm_gpu_memory_utilization=recipe.run.vllm_memory,
         vllm_max_model_length=grpo.max_prompt_tokens + recipe.prompt.max_answer_tokens,
         # TRL would reweight or mask answers to correct for vLLM's rounding. The paper does not.
         vllm_importance_sampling_correction=False,

@@ -76,6 +76,8 @@ class Grpo(Section, frozen=True, kw_only=True):
     max_prompt_tokens: Positive = 6144
     conversations: Count = 0
     vllm: bool = False
+    fresh: bool = False
+    """Leave out the conversations on which SFT trained the starting model."""
 
     def __post_init__(self) -> None:
         if self.prompts_per_rollout % self.prompts_per_update:
@@ -91,6 +93,8 @@ class Run(Section, frozen=True, kw_only=True):
     checkpoint_steps: Positive = 20
     score_before: bool = False
     score_batch_size: Positive = 16
+    vllm_memory: Annotated[float, msgspec.Meta(gt=0, lt=1)] = 0.3
+    """The share of each GPU's memory that vLLM takes for its copy of the weights and its cache."""
 
 
 class Recipe(Section, frozen=True, kw_only=True):
@@ -123,6 +127,8 @@ class Recipe(Section, frozen=True, kw_only=True):
                 )
         if not any({**WEIGHTS, **self.rewards}.values()):
             raise ValueError("every reward has the weight 0")
+        if self.grpo.fresh and self.stages == "grpo" and not self.start_from:
+            raise ValueError("grpo.fresh needs a model from SFT; set start_from")
         if self.model.base == TINY and self.model.lora_rank and not self.start_from:
             raise ValueError(
                 "LoRA cannot train the tiny model's random weights; set model.lora_rank = 0"

@@ -5,7 +5,7 @@ import logging
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import asdict
 
@@ -27,6 +27,7 @@ from emoflow.training.reasoner.recipe import Prompt, Recipe
 log = logging.getLogger(__name__)
 
 Row = dict[str, Any]
+T = TypeVar("T")
 
 
 class Sets(NamedTuple):
@@ -127,5 +128,5 @@ def _reasoning(analysis: Analysis, style: prompt.Style) -> str:
     return parsed.reasoning
 
 
-def sample_rows(rows: Sequence[Row], count: int, seed: int) -> list[Row]:
+def sample_rows(rows: Sequence[T], count: int, seed: int) -> list[T]:
     return random.Random(seed).sample(rows, count) if 0 < count < len(rows) else list(rows)

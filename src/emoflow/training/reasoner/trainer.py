@@ -88,13 +88,23 @@ def _is_done(recipe: Recipe, folder: Path) -> bool:
     raise InputError(f"{folder} already holds another model; choose another folder with -o")
 
 
+def _settings_to_resume(recipe: Recipe) -> dict[str, Any]:
+    """The settings that must not change between a checkpoint and the run that resumes it."""
+    settings: dict[str, Any] = msgspec.to_builtins(replace(recipe, run=Run()))
+    # Version 0.1.0 did not have these keys, and its checkpoints must still resume.
+    del settings["run"]["vllm_memory"]
+    if not recipe.grpo.fresh:
+        del settings["grpo"]["fresh"]
+    return settings
+
+
 def _run_stage(recipe: Recipe, sets: Sets, start: str, folder: Path) -> None:
     """Run the recipe's last stage, starting from the folder `start` or else from the base model."""
     is_sft, checkpoints = recipe.stages == "sft", folder / progress.CHECKPOINTS
     arguments = (sft_arguments if is_sft else grpo_arguments)(recipe, checkpoints)
     parent = LlmFolder.open(Path(start)) if start else None
     rows = [(sft_row if is_sft else grpo_row)(a, recipe.prompt) for a in sets.train.analyses]
-    run_inputs = (replace(recipe, run=Run()), rows, parent and parent.digest)
+    run_inputs = (_settings_to_resume(recipe), rows, parent and parent.digest)
     run_digest = hashlib.sha256(msgspec.json.encode(run_inputs)).hexdigest()
     checkpoint = progress.last_checkpoint(checkpoints, run_digest)
     if checkpoint:

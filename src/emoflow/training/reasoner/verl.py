@@ -2,6 +2,8 @@
 
 import io
 import json
+import logging
+import math
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,8 +17,17 @@ from emoflow.storage import replacing
 from emoflow.training.reasoner.recipe import Recipe
 from emoflow.training.reasoner.rows import grpo_row, load_sets, sample_rows
 
+log = logging.getLogger(__name__)
+
 SCRIPT_FILE = "launch.sh"
 _LOSSES = {"grpo": "seq-mean-token-mean", "dapo": "token-mean"}
+_SCRIPT_START = """\
+#!/usr/bin/env bash
+# Every node needs verl, and emoflow with no extra, because their versions of PyTorch conflict.
+# Arguments such as trainer.nnodes=2 go to verl.
+here=$(cd "$(dirname "$0")" && pwd)
+export RAY_USAGE_STATS_ENABLED=0
+"""
 
 
 def export(recipe: Recipe, folder: Path) -> Path:
@@ -28,6 +39,7 @@ def export(recipe: Recipe, folder: Path) -> Path:
         )
     sets = load_sets(recipe)
     train = sample_rows(_rows(sets.train.analyses, recipe), recipe.grpo.conversations, recipe.seed)
+    _warn_of_differences(recipe, len(train))
     folder.mkdir(parents=True, exist_ok=True)
     for name, rows in (("train", train), ("valid", _rows(sets.held_out["valid"], recipe))):
         with replacing(folder / f"{name}.parquet") as draft:
@@ -41,20 +53,28 @@ def export(recipe: Recipe, folder: Path) -> Path:
             "exec python3 -m verl.trainer.main_ppo",
             "data.train_files=\"'$here/train.parquet'\"",
             "data.val_files=\"'$here/valid.parquet'\"",
+            "trainer.default_local_dir=\"'$here/checkpoints'\"",
             *lines,
             '"$@"',
         ]
     )
     with replacing(folder / SCRIPT_FILE) as draft:
-        draft.write_text(
-            "#!/usr/bin/env bash\n"
-            "# Every node needs emoflow and verl. Arguments such as trainer.nnodes=2 go to verl.\n"
-            f'here=$(cd "$(dirname "$0")" && pwd)\n{command}\n',
-            encoding="utf-8",
-            newline="\n",
-        )
+        draft.write_text(f"{_SCRIPT_START}{command}\n", encoding="utf-8", newline="\n")
     (folder / SCRIPT_FILE).chmod(0o755)
     return folder / SCRIPT_FILE
+
+
+def _warn_of_differences(recipe: Recipe, row_count: int) -> None:
+    if row_count < recipe.grpo.prompts_per_rollout:
+        log.warning(
+            "verl will fail: %d conversations are too few for one rollout;"
+            " lower grpo.prompts_per_rollout",
+            row_count,
+        )
+    if recipe.model.revision != "main" and not recipe.start_from:
+        log.warning("verl ignores model.revision; download it, and give its folder as model.base")
+    if recipe.grpo.fresh:
+        log.warning("the export ignores grpo.fresh, so it may hold conversations that SFT used")
 
 
 def _write_parquet(rows: Sequence[dict[str, Any]], path: Path) -> None:
@@ -79,6 +99,10 @@ def _rows(analyses: Sequence[Analysis], recipe: Recipe) -> list[dict[str, Any]]:
 def settings(recipe: Recipe) -> dict[str, Any]:
     """The recipe's settings under verl 0.9's names. verl's batch sizes also count prompts."""
     grpo, start = recipe.grpo, recipe.start_from
+    # One of verl's steps is a whole rollout.
+    rollouts_per_checkpoint = math.ceil(
+        recipe.run.checkpoint_steps * grpo.prompts_per_update / grpo.prompts_per_rollout
+    )
     sections: dict[str, dict[str, Any]] = {
         "algorithm": {
             "adv_estimator": "grpo",
@@ -120,12 +144,15 @@ def settings(recipe: Recipe) -> dict[str, Any]:
             "project_name": "emoflow",
             "experiment_name": recipe.name,
             "total_epochs": grpo.epochs,
-            "save_freq": max(
-                recipe.run.checkpoint_steps * grpo.prompts_per_update // grpo.prompts_per_rollout, 1
-            ),
+            # By default verl never saves, validates only before training, and deletes nothing.
+            "save_freq": rollouts_per_checkpoint,
+            "test_freq": rollouts_per_checkpoint,
+            "max_actor_ckpt_to_keep": 1,
             # By default verl also sends its logs to a hosted service.
             "logger": ["console"],
         },
+        # Ray passes this to every node. The plus sign adds a key that verl's files do not have.
+        "+ray_kwargs.ray_init.runtime_env.env_vars": {"VLLM_NO_USAGE_STATS": "1"},
     }
     return {
         f"{name}.{key}": value for name, keys in sections.items() for key, value in keys.items()
