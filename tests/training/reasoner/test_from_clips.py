@@ -17,8 +17,8 @@ CHECKS = """invalid_indices_found label_violations_found ungrounded_claims_found
 cross_turn_inconsistency_found""".split()
 PASS = {"verdict": "PASS", "summary": "Fine.", "errors": [], "spans_to_fix": []}
 PASS["checks"] = {"triplets_match_gold": True} | dict.fromkeys(CHECKS, False)
-FEW_STEPS = """sft.epochs=1 prompt.max_answer_tokens=8 grpo.prompts_per_rollout=2
-grpo.group_size=2 grpo.micro_batch_size=4""".split()
+FEW_STEPS = """sft.epochs=1 prompt.max_answer_tokens=8 grpo.epochs=1 grpo.group_size=2
+grpo.micro_batch_size=2""".split()
 
 main = runpy.run_path(str(RECIPES / "reasoner" / "from_clips.py"))["main"]
 
