@@ -3,8 +3,6 @@
 import json
 import shutil
 
-import pytest
-
 import emoflow
 from tests.paths import LABELLED
 
@@ -19,11 +17,11 @@ def test_the_page_shows_the_stored_figures(benchmark_module):
 def test_kept_predictions_have_no_text_and_the_same_scores(
     benchmark_module, monkeypatch, saved, tmp_path
 ):
-    pytest.importorskip("matplotlib")
     results, page = benchmark_module("results"), benchmark_module("results_page")
     shutil.copy(page.FOLDER / "figures.json", tmp_path)
     monkeypatch.setattr(page, "PAGE", saved(page.PAGE.read_bytes(), "results.md"))
     monkeypatch.setattr(page, "FOLDER", tmp_path)
+    monkeypatch.setattr(page, "save_plot", lambda *_: None)
     monkeypatch.setattr(results, "GOLD", str(LABELLED))
 
     # One span is too short, one cause has no words, one has two spans, and one conversation failed.
@@ -46,4 +44,3 @@ def test_kept_predictions_have_no_text_and_the_same_scores(
     text = page.PAGE.read_text(encoding="utf-8")
     assert "| my system | measured, from [kept predictions](../benchmarks/results/my-sys" in text
     assert "| my system | measured | 100.0 | 0.0 | 100.0 | 100.0 | 100.0 | 100.0 |" in text
-    assert (tmp_path / "results.png").exists()

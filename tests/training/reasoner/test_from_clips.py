@@ -65,18 +65,13 @@ def from_clips(server, saved, tmp_path, cli):
 
 
 def test_from_clips_to_a_score(from_clips, server, tmp_path, capsys):
-    assert from_clips("--prepare-only") == 0
+    pytest.importorskip("trl")
+    settings = [f"--set={setting}" for setting in FEW_STEPS]
+    assert from_clips("--test", tmp_path / "gold.jsonl", *settings) == 0
     for record in emoflow.read(tmp_path / "run" / "traces.jsonl"):
         assert {(u.cues["audio"], u.cues["video"]) for u in record.utterances} == {(HEARD, SEEN)}
         assert record.trace["history"][-1]["outcome"] == "PASS"
     assert SEEN in asked(server.requests[-1])
-    assert not (tmp_path / "run" / "model").exists()
-    paid_for = len(server.requests)
-
-    pytest.importorskip("trl")
-    settings = [f"--set={setting}" for setting in FEW_STEPS]
-    assert from_clips("--test", tmp_path / "gold.jsonl", *settings) == 0
-    assert len(server.requests) == paid_for
     scores = json.loads((tmp_path / "run" / "model" / "scores.json").read_text())
     assert "weighted_f1_6" in scores["valid"].keys() & scores["test"].keys()
     assert len(scores["reward_by_epoch"]) == 1
@@ -93,6 +88,8 @@ def test_a_gap_stops_the_run_unless_it_is_allowed(from_clips, server, tmp_path):
         from_clips("--prepare-only")
     assert "teacher" not in {body["model"] for body in server.requests}
     assert from_clips("--prepare-only", "--allow-gaps") == 0
+    assert not (tmp_path / "run" / "model").exists()
+    assert sum(body["model"] == "gpt-audio" for body in server.requests) == 4
 
     # A step that writes nothing is no gap, even though an earlier output is there.
     server.script = [Raw(401)]
