@@ -16,7 +16,7 @@ from emoflow.core.triage import counted_turns
 
 T = TypeVar("T")
 
-COMPARED = ("felt_f1", "weighted_f1_6", "pair_f1", "span_proportional_f1")
+COMPARED = ("felt_f1", "false_alarms", "weighted_f1_6", "pair_f1", "span_proportional_f1")
 SUPPORT_SETS = ("twitter-care", "convabuse")
 THRESHOLDS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
@@ -25,8 +25,8 @@ def sample(items: Sequence[T], size: int) -> list[T]:
     return random.Random(0).sample(items, min(size, len(items)))
 
 
-def loss(name: str, size: int = 150) -> None:
-    """F1 on `size` conversations of talk:valid, read live and read whole."""
+def loss(name: str, size: int = 707) -> None:
+    """F1 on `size` of the 707 conversations of talk:valid, read live and read whole."""
     from talk import all_scores, counts_of
 
     gold = sample(list(emoflow.read("talk:valid")), size)

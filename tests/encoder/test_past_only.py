@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import emoflow
-from emoflow.encoder.manifest import Layout
+from emoflow.encoder.manifest import Layout, Thresholds
 from emoflow.encoder.past_only import past_windows
 from emoflow.models import families
 from tests.paths import LABELLED, PARCEL
@@ -73,6 +73,14 @@ def test_live_turns_can_have_a_longer_context_than_whole_conversations(whole):
 
     assert 20 <= last_context() < 40
     assert 100 <= last_context(live_context_tokens=100) < 120
+
+
+def test_live_turns_can_have_a_threshold_of_their_own(whole):
+    strict = replace(whole, thresholds=Thresholds(0.1, emotion=0.1, live_emotion=1.0))
+    turns = [{"speaker": "Kim", "text": text, "role": None} for text in TEXTS[:3]]
+    updates = check_equal(strict, replace(strict, past_only=True), turns)
+    assert {update.utterance.emotion for update in updates} == {"neutral"}
+    assert set(emoflow.analyze(turns, strict).emotions) != {"neutral"}
 
 
 def test_later_turns_change_nothing_although_they_do_when_read_whole(whole, past_only):

@@ -79,6 +79,11 @@ class Thresholds(msgspec.Struct, frozen=True):
     factors: dict[str, Annotated[float, msgspec.Meta(gt=0)]] = {}
     emotion: Share | msgspec.UnsetType = msgspec.UNSET
     """A turn has an emotion where P(emotion) reaches this. If unset, its triplets decide."""
+    live_emotion: Share | msgspec.UnsetType = msgspec.UNSET
+    """In place of `emotion`, for a turn that is judged on its past alone."""
+
+    def for_live(self) -> "Thresholds":
+        return msgspec.structs.replace(self, emotion=self.live_emotion or self.emotion)
 
     def factor(self, emotion: str) -> float:
         return self.factors.get(emotion, 1.0)

@@ -39,7 +39,8 @@ class EncoderModel:
 
     @property
     def _decoder(self) -> Decoder:
-        return Decoder(self.network, self.layout, self.thresholds, self.labels)
+        thresholds = self.thresholds.for_live() if self.past_only else self.thresholds
+        return Decoder(self.network, self.layout, thresholds, self.labels)
 
     def analyze(self, conversations: Iterable[Conversation]) -> Iterator[Analysis]:
         """One analysis a conversation, in order.
@@ -69,7 +70,8 @@ class EncoderModel:
                 yield result
 
     def turn_reader(self) -> LiveReader:
-        return LiveReader(self.vocabulary, self._decoder, LanguageCheck(self.languages, self.name))
+        decoder = replace(self, past_only=True)._decoder
+        return LiveReader(self.vocabulary, decoder, LanguageCheck(self.languages, self.name))
 
     def _windows(self, conversation: Conversation) -> Iterator[Window]:
         cut = past_windows if self.past_only else windows
