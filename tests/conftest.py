@@ -19,6 +19,7 @@ from tests.scripted import Scripted
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, database=None
 )
+settings.register_profile("few", settings.get_profile("seeded"), max_examples=20)
 settings.load_profile("seeded")
 
 
