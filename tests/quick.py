@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-SLOW_FIXTURES = {"browser", "data", "model", "tiny_recipe"}
+SLOW_FIXTURES = {"browser", "data", "model", "small", "tiny_recipe"}
 LARGE_LIBRARIES = "accelerate datasets peft ray silero_vad sklearn torch transformers trl".split()
 
 

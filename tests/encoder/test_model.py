@@ -103,6 +103,7 @@ def test_the_one_line_form_refuses_other_shapes(turns):
         ("base-en", "encoder"),
         ("multilingual", "multilingual"),
         ("talk-en", "talk-en-third"),
+        ("talk-en-small", "talk-en-small-second"),
         ("talk-multi", "talk-multi-second"),
     ],
 )
@@ -115,7 +116,9 @@ def test_a_packaged_model_is_small_and_comes_from_its_recipe(name, recipe):
         "weights.safetensors",
     }
     assert ModelFolder.find(name).manifest.divisors_sha256
-    assert sum(file.stat().st_size for file in folder.iterdir()) < 15e6
+    # An adapter is smaller than the trained layers of even a small encoder.
+    limit = 25e6 if name == "talk-en-small" else 15e6
+    assert sum(file.stat().st_size for file in folder.iterdir()) < limit
     expected = load_recipe(RECIPES / f"{recipe}.toml")
     if expected.start_from:
         first = load_recipe(RECIPES / f"{expected.start_from}.toml")

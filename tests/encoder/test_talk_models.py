@@ -22,6 +22,7 @@ FREE_BASES = {
 }
 STAGES = {
     "talk-en": ("talk-en", "talk-en-second", "talk-en-third"),
+    "talk-en-small": ("talk-en-small", "talk-en-small-second"),
     "talk-multi": ("talk-multi", "talk-multi-second"),
 }
 
@@ -49,10 +50,12 @@ def test_nothing_with_narrower_terms_reaches_them(data, monkeypatch):
         assert [recipe.start_from for recipe in recipes] == ["", *[model] * (len(stages) - 1)]
         manifest = ModelFolder.find(model).manifest
         assert manifest.started_from.startswith(f"{model}@")
-        assert (manifest.terms, manifest.taught_by) == ("", None)
+        assert manifest.terms == ""
+        assert manifest.taught_by is None or manifest.taught_by.partition("@")[0] in STAGES
         assert manifest.base.name in FREE_BASES
         names |= {own.name for own in manifest.trained_on + manifest.chosen_on}
-        for run in (*recipes, *(recipe.teacher for recipe in recipes if recipe.teacher)):
+        for run in recipes:
+            assert not run.teacher or run.teacher.trained in STAGES
             assert run.model.base in FREE_BASES
             assert not run.data.train_if_present
             inputs = (run.data.train, run.data.valid, run.data.messages, run.data.unlabelled)
@@ -122,15 +125,35 @@ def test_the_samples_of_faults(shared, model, fault, expected):
     assert analysis.emotions[1] in expected
 
 
-def test_it_keeps_its_scores_on_the_valid_support_threads(data, model, tmp_path):
+@pytest.fixture(scope="module")
+def small():
+    return emoflow.load("talk-en-small")
+
+
+def test_the_small_model_finds_emotions_causes_and_spans_also_live(small):
+    (analysis,) = small.analyze(emoflow.read(PARCEL))
+    assert [analysis.emotions[id - 1] for id in (1, 4, 10)] == ["neutral", "anger", "joy"]
+    assert any(t.emotion_id == 4 and "lost my order" in t.span_text for t in analysis.triplets)
+    live = emoflow.Live(small)
+    updates = [live.add(turn.speaker, turn.text) for turn in analysis.utterances[:4]]
+    assert [bool(update.alert) for update in updates] == [False, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("fixture", "min_turn_f1", "min_6_avg"), [("model", 55, 45), ("small", 45, 35)]
+)
+def test_it_keeps_its_scores_on_the_valid_support_threads(
+    data, request, tmp_path, fixture, min_turn_f1, min_6_avg
+):
+    model = request.getfixturevalue(fixture)
     gold = [a for a in emoflow.read("talk:valid") if a.meta["set"] == "twitter-care"]
     paths = [tmp_path / "gold.jsonl", tmp_path / "found.jsonl"]
     for path, analyses in zip(paths, (gold, model.analyze(gold)), strict=True):
         with path.open("w", encoding="utf-8") as file:
             records.write(analyses, file)
     scores = emoflow.evaluate(*paths)
-    assert scores["felt_f1"] >= 55
-    assert scores["weighted_f1_6"] >= 45
+    assert scores["felt_f1"] >= min_turn_f1
+    assert scores["weighted_f1_6"] >= min_6_avg
 
 
 def test_a_benchmark_gets_a_hint_only_with_the_default_model(data, cli, tiny_model, monkeypatch):
