@@ -1,78 +1,103 @@
-"""Compare emoflow's speed with a classifier, and with the machine's int8 matrix rate.
+"""Compare emoflow's speed with a classifier's, on real support chats. Run it on an idle machine.
 
-Run it on an idle machine.
+Usage: speed.py [ROUNDS]
 """
 
 import os
+import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+from statistics import median
 
+import classifier
+import maia
 import matrix_rate
 from measure import analyze_command, measure_command, median_costs, write_records
 
 import emoflow
-from emoflow.encoder.manifest import ModelFolder
-from emoflow.encoder.runtime import load
 from emoflow.encoder.windows import windows
-from emoflow.models.families import DEFAULT_MODEL
+from emoflow.models import families
+from emoflow.models.sessions import core_count
 
 HERE = Path(__file__).parent
-ROUNDS = 3
+MODELS = ("talk-en", "talk-en-small")
+SHORT_CHAT_ROUNDS = 5
 # Multiplications and additions per token in RoBERTa-base's int8 layers. Each of its 12 layers has
 # 12 × 768 × 768 weights. Attention and the output heads run in fp32, and are not counted.
 TOKEN_OPERATIONS = 2 * 12 * 12 * 768**2
 
-
-def classifier_command(source: Path, batch_size: int) -> list[str | Path]:
-    return [sys.executable, HERE / "classifier.py", source, str(batch_size)]
+Commands = dict[str, list[str | Path]]
 
 
-def compare(title: str, source: Path, batch_sizes: list[int]) -> None:
-    commands = {"emoflow": analyze_command(source, source.with_name("out.jsonl"))}
-    commands |= {f"classifier, {n} per call": classifier_command(source, n) for n in batch_sizes}
-    costs = median_costs(commands, ROUNDS)
-    print(f"\n{title}, whole process, median of {ROUNDS}")
+def our_commands(source: Path) -> Commands:
+    out = source.with_name("out.jsonl")
+    return {model: analyze_command(source, out, model) for model in MODELS}
+
+
+def rival_commands(source: Path, graph: Path) -> Commands:
+    command = [sys.executable, HERE / "classifier.py", source]
+    return {"classifier in PyTorch": command, "classifier in int8 ONNX": [*command, graph]}
+
+
+def short_chat(source: Path, graph: Path) -> None:
+    costs = median_costs(our_commands(source) | rival_commands(source, graph), SHORT_CHAT_ROUNDS)
+    print(f"\nA ten-line chat, whole processes, median of {SHORT_CHAT_ROUNDS}")
     for name, (seconds, megabytes) in costs.items():
-        ratio = seconds / costs["emoflow"].seconds
-        print(f"  {name:26}{seconds:7.2f} s{megabytes:7.0f} MB{ratio:7.2f}× emoflow's time")
+        print(f"  {name:26}{seconds:7.2f} s{megabytes:7.0f} MB", flush=True)
 
 
-def against_matrix_rate(conversations: list[emoflow.Conversation]) -> None:
-    model = load(ModelFolder.find(DEFAULT_MODEL), use_gpu=False)
-    tokens = 0
-    for conversation in conversations:
-        conversation_windows = windows(conversation.utterances, model.vocabulary, model.layout)
-        tokens += sum(len(window.ids) for window in conversation_windows)
-    rounds = []
-    for _ in range(ROUNDS):
-        peak = matrix_rate.operations_per_second(model.workers)
-        start = time.perf_counter()
-        list(model.analyze(conversations))
-        rate = tokens * TOKEN_OPERATIONS / (time.perf_counter() - start)
-        rounds.append((rate / peak, rate, peak))
-    share, rate, peak = sorted(rounds)[ROUNDS // 2]
-    print(f"\nECF test, {tokens:,} tokens, model loaded, {model.workers} cores, median of {ROUNDS}")
-    print(f"  {rate / 1e9:.0f} GOP/s, which is {share:.0%} of the matrix rate of {peak / 1e9:.0f}")
+def support_chats(source: Path, graph: Path, rounds: int) -> float:
+    """Our whole process against the rivals' inference alone. Returns talk-en's seconds."""
+    ours, rivals = our_commands(source), rival_commands(source, graph)
+    seconds = {name: [] for name in ours | rivals}
+    peaks = {}
+    # The commands run in turn, so that a slow period of the machine affects all of them.
+    for _ in range(rounds):
+        for name, command in ours.items():
+            taken, peaks[name] = measure_command(command)
+            seconds[name].append(taken)
+        for name, command in rivals.items():
+            printed = subprocess.run(command, capture_output=True, check=True).stdout
+            seconds[name].append(float(printed))
+    middle = {name: median(each) for name, each in seconds.items()}
+    print(f"\nMAIA's support chats, median of {rounds}")
+    for name, each in seconds.items():
+        line = f"  {name:26}{middle[name]:7.1f} s ({min(each):.1f} to {max(each):.1f})"
+        if name in ours:
+            ratios = " and ".join(f"{middle[rival] / middle[name]:.2f}×" for rival in rivals)
+            print(f"{line}, whole process, {peaks[name]:.0f} MB, {ratios} as fast as the rivals")
+        else:
+            print(f"{line}, inference alone")
+    return middle["talk-en"]
 
 
-def main(folder: Path) -> None:
-    conversations = list(emoflow.read("ecf:test"))
-    test = write_records(folder / "test.jsonl", conversations)
-    chat = write_records(
-        folder / "chat.jsonl", emoflow.read(HERE.parent / "examples" / "parcel.txt")
+def against_matrix_rate(conversations: list[emoflow.Conversation], seconds: float) -> None:
+    model = families.load("talk-en", device="cpu")
+    tokens = sum(
+        len(window.ids)
+        for conversation in conversations
+        for window in windows(conversation.utterances, model.vocabulary, model.layout)
     )
-    # Download the models and build the graph before the timing. After that, neither uses the
-    # network.
-    measure_command(analyze_command(chat, folder / "out.jsonl"))
-    measure_command(classifier_command(chat, 1))
+    rate = tokens * TOKEN_OPERATIONS / seconds
+    peak = matrix_rate.operations_per_second(core_count())
+    print(f"\ntalk-en read {tokens:,} tokens on {core_count()} cores")
+    print(f"  {rate / 1e9:.0f} GOP/s, {rate / peak:.0%} of the matrix rate of {peak / 1e9:.0f}")
+
+
+def main(folder: Path, rounds: int = 3) -> None:
+    conversations = [conversation for conversation, _ in maia.labelled_chats()]
+    chats = write_records(folder / "chats.jsonl", conversations)
+    parcel = emoflow.read(HERE.parent / "examples" / "parcel.txt")
+    chat = write_records(folder / "chat.jsonl", parcel)
+    # Download the models and build the graphs before the timing.
+    classifier.export_int8(graph := folder / "classifier.onnx")
+    median_costs(our_commands(chat) | rival_commands(chat, graph), 1)
     os.environ["HF_HUB_OFFLINE"] = "1"
-    compare("A ten-line chat", chat, [1])
-    compare(f"ECF test, {sum(len(c.utterances) for c in conversations):,} messages", test, [32, 1])
-    against_matrix_rate(conversations)
+    short_chat(chat, graph)
+    against_matrix_rate(conversations, support_chats(chats, graph, rounds))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), *map(int, sys.argv[1:]))
