@@ -7,6 +7,7 @@ its inference alone. Its output layer is untrained, which does not affect the ti
 """
 
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -15,6 +16,9 @@ from pathlib import Path
 import numpy as np
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
+
+# `emoflow.models` does this too, but importing emoflow would add to the rival's time and memory.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 BASE = "FacebookAI/roberta-base"
 REVISION = "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
@@ -60,9 +64,6 @@ def in_pytorch() -> Classify:
 
 
 def in_onnx_runtime(graph: Path) -> Classify:
-    import emoflow.models  # noqa: F401  # It turns off ONNX Runtime's telemetry, so it comes first.
-
-    # isort: split
     import onnxruntime
 
     session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
@@ -73,9 +74,6 @@ def in_onnx_runtime(graph: Path) -> Classify:
 
 def export_int8(graph: Path) -> None:
     """Export the classifier, and quantise it dynamically, as ONNX Runtime's guide advises."""
-    import emoflow.models  # noqa: F401
-
-    # isort: split
     import torch
     from onnxruntime.quantization import quantize_dynamic
 
