@@ -16,6 +16,7 @@ from emoflow.core.counts import Counts, count, total
 from emoflow.core.emotions import EMOTIONS, LABELS
 from emoflow.core.matching import Link
 from emoflow.core.metrics import per_label, scores
+from emoflow.training.encoder.selection import threshold_factors
 
 
 class Turn(NamedTuple):
@@ -92,7 +93,8 @@ def best_multiple(fold: Fold, factors: np.ndarray) -> np.ndarray:
 def by_thresholds(fitted_on: Fold, scored: Fold) -> list[Counts]:
     """As the packaged models decode: one threshold, made lower for the emotions with a low F1."""
     counts = counted(fitted_on, likeliest_emotion, best_multiple(fitted_on, np.ones(6)))
-    factors = (1 + 100 * f1_by_emotion(counts) / scores(total(counts))["weighted_f1_6"]) / 2
+    by_emotion = threshold_factors(total(counts))
+    factors = np.array([by_emotion[emotion] for emotion in EMOTIONS])
     return counted(scored, likeliest_emotion, best_multiple(fitted_on, factors))
 
 

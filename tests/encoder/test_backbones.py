@@ -62,13 +62,11 @@ def bert(tiny_recipe, tmp_path_factory):
 
 
 def test_the_graph_equals_pytorch(bert, tmp_path):
-    base, recipe = bert.path.with_name("base"), load_recipe(bert.path / "recipe.toml")
-    reference = TorchNetwork(base, bert.backbone, recipe.model, recipe.layout, torch.float32).eval()
-    reference.load_weights(load_file(bert.path / WEIGHTS_FILE))
-    graph.build(bert, base, tmp_path, quantised=False)
+    reference = TorchNetwork.load(bert)
+    graph.build(bert, bert.path.with_name("base"), tmp_path, quantised=False)
     network = OnnxNetwork(tmp_path, bert.backbone)
     (parcel,) = emoflow.read(PARCEL)
-    found = list(windows(parcel.utterances * 4, network.vocabulary, recipe.layout))
+    found = list(windows(parcel.utterances * 4, network.vocabulary, bert.manifest.layout))
     assert len({len(window.ids) for window in found}) > 1  # So the batch has padding.
     for window, expected in zip(found, reference.encode_many(found), strict=True):
         for ours, right in zip(network.encode(window), expected, strict=True):

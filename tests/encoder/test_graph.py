@@ -2,18 +2,14 @@
 
 import numpy as np
 import pytest
-import torch
-from safetensors.torch import load_file
 
 from emoflow import read
-from emoflow.encoder import base
 from emoflow.encoder.cache import cached_graphs
-from emoflow.encoder.manifest import WEIGHTS_FILE, ModelFolder
+from emoflow.encoder.manifest import ModelFolder
 from emoflow.encoder.network import relation_count
 from emoflow.encoder.runtime import OnnxNetwork
 from emoflow.encoder.windows import windows
 from emoflow.training.encoder.network import TorchNetwork
-from emoflow.training.recipe import load_recipe
 from tests.paths import LABELLED, PARCEL
 
 
@@ -24,11 +20,7 @@ def folder():
 
 @pytest.fixture(scope="module")
 def reference(folder):
-    recipe = load_recipe(folder.path / "recipe.toml")
-    found = base.locate(folder.manifest.base)
-    network = TorchNetwork(found, folder.backbone, recipe.model, recipe.layout, torch.float32)
-    network.load_weights(load_file(folder.path / WEIGHTS_FILE))
-    return network.eval()
+    return TorchNetwork.load(folder)
 
 
 @pytest.fixture(scope="module")

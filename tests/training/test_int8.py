@@ -2,11 +2,9 @@ import copy
 
 import pytest
 import torch
-from safetensors.torch import load_file
 
 import emoflow
-from emoflow.encoder import base
-from emoflow.encoder.manifest import WEIGHTS_FILE, ModelFolder
+from emoflow.encoder.manifest import ModelFolder
 from emoflow.training.encoder import trainer
 from emoflow.training.encoder.int8 import use_int8
 from emoflow.training.encoder.network import TorchNetwork
@@ -22,12 +20,9 @@ def not_compiled():
         yield
 
 
-def network_of(model, recipe, *settings):
-    folder, recipe = ModelFolder.open(model), load_recipe(recipe, settings)
-    found = base.locate(folder.manifest.base)
-    network = TorchNetwork(found, folder.backbone, recipe.model, recipe.layout, torch.float32)
-    network.load_weights(load_file(model / WEIGHTS_FILE))
-    return network.eval()
+@pytest.fixture
+def network(tiny_model):
+    return TorchNetwork.load(ModelFolder.open(tiny_model))
 
 
 def vectors_and_gradients(network):
@@ -37,11 +32,10 @@ def vectors_and_gradients(network):
     return vectors.detach(), adapter
 
 
-def test_vectors_and_gradients_are_close_to_those_in_float(tiny_model, tiny_recipe):
-    exact = network_of(tiny_model, tiny_recipe)
-    rounded = copy.deepcopy(exact)
+def test_vectors_and_gradients_are_close_to_those_in_float(network):
+    rounded = copy.deepcopy(network)
     use_int8(rounded.base)
-    expected, expected_gradients = vectors_and_gradients(exact)
+    expected, expected_gradients = vectors_and_gradients(network)
     found, gradients = vectors_and_gradients(rounded)
     assert 0 < (found - expected).norm() < 0.03 * expected.norm()
     assert gradients.keys() == expected_gradients.keys()
@@ -52,8 +46,8 @@ def test_vectors_and_gradients_are_close_to_those_in_float(tiny_model, tiny_reci
     assert (found - expected).norm() < 0.1 * expected.norm()
 
 
-def test_dropout_drops_its_share_and_keeps_the_mean(tiny_model, tiny_recipe):
-    network = network_of(tiny_model, tiny_recipe, "model.dropout=0.25")
+def test_dropout_drops_its_share_and_keeps_the_mean(network):
+    network.base.embeddings.dropout.p = 0.25
     use_int8(network.base)
     dropout, ones = network.base.embeddings.dropout, torch.ones(5000, 8)
     torch.manual_seed(0)

@@ -9,14 +9,17 @@ import torch
 import transformers
 from numpy.typing import NDArray
 from peft import LoraConfig, inject_adapter_in_model
+from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
 from emoflow.encoder.backbones.backbone import Backbone
-from emoflow.encoder.manifest import Layout
+from emoflow.encoder.base import locate
+from emoflow.encoder.manifest import WEIGHTS_FILE, Layout, ModelFolder
 from emoflow.encoder.network import EncoderOutput, Floats, PairScores, relation_count
 from emoflow.encoder.windows import Window
-from emoflow.training.recipe import Architecture
+from emoflow.training.recipe import Architecture, load_recipe
+from emoflow.training.recipe_file import RECIPE_FILE
 
 # The CPU's bf16 kernels are compiled and kept for each shape, so lengths come from a small set.
 _LENGTH_STEP = 8
@@ -117,6 +120,14 @@ class TorchNetwork(nn.Module):
             self.base = _with_adapter(encoder, backbone, architecture, dtype)
         self.heads = Heads(self.config.hidden_size, architecture, layout)
         self.dtype = dtype
+
+    @classmethod
+    def load(cls, folder: ModelFolder, dtype: torch.dtype = torch.float32) -> "TorchNetwork":
+        """The trained network of a model folder, ready to predict."""
+        manifest, architecture = folder.manifest, load_recipe(folder.path / RECIPE_FILE).model
+        network = cls(locate(manifest.base), folder.backbone, architecture, manifest.layout, dtype)
+        network.load_weights(load_file(folder.path / WEIGHTS_FILE))
+        return network.eval()
 
     def to_device(self, device: torch.device) -> "TorchNetwork":
         if device.type == "cuda":

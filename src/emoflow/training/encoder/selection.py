@@ -38,22 +38,28 @@ def choose_for_triplets(
 ) -> Choice:
     """The threshold with the best 6 Avg, as the papers' benchmarks ask.
 
-    With `factors`, the emotions that the model finds hard get a lower threshold. With calibrated
-    confidences, the threshold with the greatest expected F1 is in proportion to that F1. Each
-    factor is halfway between 1 and that proportion, since F1 on the valid split is noisy.
+    With `factors`, the emotions that the model finds hard get a lower threshold.
     """
     thresholds, counts = _best_for_triplets(model, gold, outputs, {})
     if factors:
-        overall = scores(counts)["weighted_f1_6"]
-        by_emotion = {
-            emotion: round((1 + own["f1"] / overall) / 2, 2)
-            for emotion, own in per_label(counts, "triplet", EMOTIONS).items()
-            if overall and own["gold"] >= _MIN_TRIPLETS_FOR_FACTOR
-        }
-        thresholds, counts = _best_for_triplets(model, gold, outputs, by_emotion)
+        thresholds, counts = _best_for_triplets(model, gold, outputs, threshold_factors(counts))
     # The utterances' own labels were decided at the loosest threshold, so their score is not kept.
     kept = {name: value for name, value in scores(counts).items() if name != "emotion_f1"}
     return thresholds, rounded(kept)
+
+
+def threshold_factors(counts: Counts) -> dict[str, float]:
+    """What each emotion's threshold is multiplied by, from the counts with one shared threshold.
+
+    With calibrated confidences, the threshold with the greatest expected F1 is in proportion to
+    that F1. Each factor is halfway between 1 and that proportion, since F1 on valid is noisy.
+    """
+    overall = scores(counts)["weighted_f1_6"]
+    return {
+        emotion: round((1 + own["f1"] / overall) / 2, 2)
+        for emotion, own in per_label(counts, "triplet", EMOTIONS).items()
+        if overall and own["gold"] >= _MIN_TRIPLETS_FOR_FACTOR
+    }
 
 
 def choose_for_turns(

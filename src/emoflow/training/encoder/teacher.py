@@ -9,14 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
 
 from emoflow.core.conversation import Analysis, Conversation, build_analysis
 from emoflow.core.errors import InputError
 from emoflow.core.gold_emotions import given_label
 from emoflow.encoder import base, runtime
 from emoflow.encoder.loading import CAUSE_THRESHOLD
-from emoflow.encoder.manifest import WEIGHTS_FILE, ModelFolder, Thresholds
+from emoflow.encoder.manifest import ModelFolder, Thresholds
 from emoflow.encoder.model import EncoderModel
 from emoflow.encoder.pieces import Vocabulary
 from emoflow.encoder.windows import Window, windows
@@ -26,8 +25,7 @@ from emoflow.training.encoder.network import TorchNetwork
 from emoflow.training.encoder.outputs import ConversationOutputs, encode_all
 from emoflow.training.encoder.targets import TrainingItem, with_gold_targets
 from emoflow.training.hardware import choose_device, choose_dtype
-from emoflow.training.recipe import Recipe, Teacher, as_tuple, load_recipe
-from emoflow.training.recipe_file import RECIPE_FILE
+from emoflow.training.recipe import Recipe, Teacher, as_tuple
 
 log = logging.getLogger(__name__)
 
@@ -137,12 +135,8 @@ class TrainedTeacher:
 
 def _in_pytorch(folder: ModelFolder, device: torch.device, precision: str) -> EncoderModel:
     manifest = folder.manifest
-    base_folder = base.locate(manifest.base)
-    architecture = load_recipe(folder.path / RECIPE_FILE).model
-    dtype = choose_dtype(precision, device)
-    network = TorchNetwork(base_folder, folder.backbone, architecture, manifest.layout, dtype)
-    network.to_device(device).load_weights(load_file(folder.path / WEIGHTS_FILE))
-    vocabulary = Vocabulary(base_folder / base.TOKENIZER_FILE, folder.backbone)
+    network = TorchNetwork.load(folder, choose_dtype(precision, device)).to_device(device)
+    vocabulary = Vocabulary(base.locate(manifest.base) / base.TOKENIZER_FILE, folder.backbone)
     return EncoderModel(
         folder.name, vocabulary, network, manifest.layout, manifest.thresholds, labels=folder.labels
     )
