@@ -104,13 +104,18 @@ def write_traces(arguments: argparse.Namespace, settings: dict) -> None:
 
 
 def verify(arguments: argparse.Namespace, settings: dict, *, with_schema: bool) -> None:
-    """The verifier alone, on the template's traces. They restate the gold, so PASS is right."""
+    """The verifier alone, on the template's traces.
+
+    A conversation's own trace restates its gold, so PASS is right. With the reasoning of another
+    conversation before the same answer, FAIL is right.
+    """
     chosen = Settings.of(settings)
     client = connect(arguments.url, arguments.llm, chosen)
 
-    def outcome_of(gold: emoflow.Analysis) -> str:
+    def outcome_of(pair: tuple[emoflow.Analysis, emoflow.Analysis]) -> str:
+        gold, explained = pair
         turns = len(gold.utterances)
-        trace = completion(Pipeline(chosen).make(gold).reasoning, links_of(gold))
+        trace = completion(Pipeline(chosen).make(explained).reasoning, links_of(gold))
         request = Request(
             messages=prompts.verifier(gold, chosen.modalities, trace),
             max_tokens=chosen.max_tokens,
@@ -119,9 +124,11 @@ def verify(arguments: argparse.Namespace, settings: dict, *, with_schema: bool) 
         outcome = client.ask(request, lambda text: diagnostic.read_diagnostic(text, turns))
         return outcome.value.verdict if outcome.value else outcome.problem
 
-    outcomes = map_in_order(outcome_of, draw("ecf:valid", arguments.size), chosen.concurrency)
-    for outcome, number in Counter(outcomes).items():
-        print(f"  {number} x {outcome}")
+    *own, last = draw("ecf:valid", arguments.size + 1)
+    for title, explained in (("its own trace", own), ("another's trace", [*own[1:], last])):
+        outcomes = map_in_order(outcome_of, zip(own, explained, strict=True), chosen.concurrency)
+        for outcome, number in Counter(outcomes).items():
+            print(f"  {title}: {number} x {outcome}", flush=True)
 
 
 def main() -> None:
