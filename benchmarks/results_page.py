@@ -100,9 +100,7 @@ def table(header: list[str], rows: list[list[str]]) -> str:
 def how_measured(name: str) -> str:
     if name in RELEASED:
         return "measured, from released predictions"
-    if (path := predictions_path(name)).exists():
-        return f"measured, from [kept predictions](../benchmarks/results/{path.name})"
-    return "measured; predictions not kept"
+    return f"measured, from [kept predictions](../benchmarks/results/{predictions_path(name).name})"
 
 
 def score_table(systems: dict[str, Any]) -> str:
@@ -122,7 +120,6 @@ def emotion_table(systems: dict[str, Any]) -> str:
     rows = [
         [name, "measured", *(f"{system['per_emotion'][emotion]:.1f}" for emotion in EMOTIONS)]
         for name, system in systems.items()
-        if "per_emotion" in system
     ]
     for name, quoted in QUOTED.items():
         cells = [f"{value:.2f}" for value in quoted.table_1[:6]]
@@ -137,9 +134,9 @@ def cost_table(costs: dict[str, Any]) -> str:
             name,
             f"{run['rate']:.1f}",
             f"{run['megabytes']:,.0f}",
-            f"{encoder_rate / run['rate']:.0f}×",
+            f"{encoder_rate / run['rate']:.1f}×",
         ]
-        for name, run in costs.items()
+        for name, run in sorted(costs.items(), key=lambda item: -item[1]["rate"])
     ]
     return table(["system", "utterances per second", "peak MB", "time ÷ base-en's time"], rows)
 

@@ -49,8 +49,8 @@ def test_kept_predictions_have_no_text_and_the_same_scores(
 def test_the_kept_predictions_give_the_stored_figures(benchmark_module, data):
     page = benchmark_module("results_page")
     systems = page.read_figures()["systems"]
-    kept = [name for name in systems if page.predictions_path(name).exists()]
-    assert {"large-en", "base-en"} <= set(kept)
+    kept = systems.keys() - page.RELEASED
+    assert kept == {"large-en", "base-en", "two-step", "small reasoner"}
     for name in kept:
         found = emoflow.evaluate("ecf:test", page.predictions_path(name))
         assert found["weighted_f1_6"] == systems[name]["scores"]["weighted_f1_6"][0]
