@@ -2,7 +2,7 @@
 
 Usage: finetune.py [MODEL]
 
-MODEL must not have been trained on RECCON. The default, `multilingual`, was not.
+MODEL must not have been trained on RECCON. The default, `talk-en`, was not.
 """
 
 import subprocess
@@ -19,7 +19,7 @@ import emoflow
 RECIPE = Path(__file__).parents[1] / "recipes" / "finetune.toml"
 
 
-def main(folder: Path, model: str = "multilingual") -> None:
+def main(folder: Path, model: str = "talk-en") -> None:
     training_file = write_records(folder / "mine.jsonl", islice(emoflow.read("reccon:train"), 100))
     settings = (f"start_from={model}", f"data.train={training_file}", "data.test=reccon:test")
     command = [sys.executable, "-m", "emoflow", "train", RECIPE, "-o", folder / "model"]

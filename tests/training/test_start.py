@@ -53,7 +53,10 @@ def test_scores_before_and_after_show_what_the_corrections_taught(
     assert test["before"]["weighted_f1_6"] < 80 < 90 < test["after"]["weighted_f1_6"]
     for when, folder in (("before", tiny_model), ("after", tmp_path / "out")):
         cli("analyze", corrected, "--model", folder, "-o", tmp_path / "found.jsonl")
-        assert test[when].items() <= emoflow.evaluate(corrected, tmp_path / "found.jsonl").items()
+        result = emoflow.evaluate(corrected, tmp_path / "found.jsonl")
+        neutral = result["per_utterance_label"]["neutral"]
+        assert test[when].pop("false_alarms") == pytest.approx(100 - neutral["recall"], abs=0.01)
+        assert test[when].items() <= result.items()
 
 
 def test_the_saved_recipe_repeats_the_run(finetune, tiny_model, tiny_recipe, tmp_path):

@@ -6,9 +6,10 @@ from pathlib import Path
 from emoflow.core.answer import Answer
 from emoflow.core.conversation import Analysis
 from emoflow.core.counts import count, total
-from emoflow.core.metrics import scores
+from emoflow.core.metrics import scores, turn_scores
 from emoflow.encoder import runtime
 from emoflow.encoder.manifest import ModelFolder
+from emoflow.evaluation.scoring import rounded
 from emoflow.training.data import load_splits
 from emoflow.training.recipe import Recipe
 
@@ -24,4 +25,6 @@ def score_on_test(recipe: Recipe, folder: Path) -> dict[str, object]:
 def _scores(model: ModelFolder, gold: Sequence[Analysis]) -> dict[str, float]:
     pairs = zip(gold, runtime.load(model).analyze(gold), strict=True)
     counts = total(count(a.speakers, Answer.of(a), Answer.of(found)) for a, found in pairs)
-    return {name: round(value, 2) for name, value in scores(counts).items()}
+    # The run chooses new thresholds, so 6 Avg may move only because the false alarms did.
+    found: dict[str, float] = rounded(scores(counts) | turn_scores(counts))
+    return found
