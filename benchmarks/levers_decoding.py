@@ -94,7 +94,7 @@ def by_thresholds(fitted_on: Fold, scored: Fold) -> list[Counts]:
     """As the packaged models decode: one threshold, made lower for the emotions with a low F1."""
     counts = counted(fitted_on, likeliest_emotion, best_multiple(fitted_on, np.ones(6)))
     by_emotion = threshold_factors(total(counts))
-    factors = np.array([by_emotion[emotion] for emotion in EMOTIONS])
+    factors = np.array([by_emotion.get(emotion, 1.0) for emotion in EMOTIONS])
     return counted(scored, likeliest_emotion, best_multiple(fitted_on, factors))
 
 
