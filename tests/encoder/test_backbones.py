@@ -62,8 +62,9 @@ def bert(tiny_recipe, tmp_path_factory):
 
 
 def test_the_graph_equals_pytorch(bert, tmp_path):
-    reference = TorchNetwork.load(bert)
-    graph.build(bert, bert.path.with_name("base"), tmp_path, quantised=False)
+    base = bert.path.with_name("base")
+    reference = TorchNetwork.load(bert, base)
+    graph.build(bert, base, tmp_path, quantised=False)
     network = OnnxNetwork(tmp_path, bert.backbone)
     (parcel,) = emoflow.read(PARCEL)
     found = list(windows(parcel.utterances * 4, network.vocabulary, bert.manifest.layout))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from emoflow import read
+from emoflow.encoder import base
 from emoflow.encoder.cache import cached_graphs
 from emoflow.encoder.manifest import ModelFolder
 from emoflow.encoder.network import relation_count
@@ -20,7 +21,7 @@ def folder():
 
 @pytest.fixture(scope="module")
 def reference(folder):
-    return TorchNetwork.load(folder)
+    return TorchNetwork.load(folder, base.locate(folder.manifest.base))
 
 
 @pytest.fixture(scope="module")

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 import emoflow
+from emoflow.encoder import base
 from emoflow.encoder.manifest import ModelFolder
 from emoflow.training.encoder import trainer
 from emoflow.training.encoder.int8 import use_int8
@@ -22,7 +23,8 @@ def not_compiled():
 
 @pytest.fixture
 def network(tiny_model):
-    return TorchNetwork.load(ModelFolder.open(tiny_model))
+    folder = ModelFolder.open(tiny_model)
+    return TorchNetwork.load(folder, base.locate(folder.manifest.base))
 
 
 def vectors_and_gradients(network):

@@ -14,7 +14,6 @@ from torch import Tensor, nn
 from torch.nn.functional import gelu
 
 from emoflow.encoder.backbones.backbone import Backbone
-from emoflow.encoder.base import locate
 from emoflow.encoder.manifest import WEIGHTS_FILE, Layout, ModelFolder
 from emoflow.encoder.network import EncoderOutput, Floats, PairScores, relation_count
 from emoflow.encoder.windows import Window
@@ -122,10 +121,12 @@ class TorchNetwork(nn.Module):
         self.dtype = dtype
 
     @classmethod
-    def load(cls, folder: ModelFolder, dtype: torch.dtype = torch.float32) -> "TorchNetwork":
+    def load(
+        cls, folder: ModelFolder, base: Path, dtype: torch.dtype = torch.float32
+    ) -> "TorchNetwork":
         """The trained network of a model folder, ready to predict."""
-        manifest, architecture = folder.manifest, load_recipe(folder.path / RECIPE_FILE).model
-        network = cls(locate(manifest.base), folder.backbone, architecture, manifest.layout, dtype)
+        architecture = load_recipe(folder.path / RECIPE_FILE).model
+        network = cls(base, folder.backbone, architecture, folder.manifest.layout, dtype)
         network.load_weights(load_file(folder.path / WEIGHTS_FILE))
         return network.eval()
 

@@ -135,8 +135,10 @@ class TrainedTeacher:
 
 def _in_pytorch(folder: ModelFolder, device: torch.device, precision: str) -> EncoderModel:
     manifest = folder.manifest
-    network = TorchNetwork.load(folder, choose_dtype(precision, device)).to_device(device)
-    vocabulary = Vocabulary(base.locate(manifest.base) / base.TOKENIZER_FILE, folder.backbone)
+    base_folder = base.locate(manifest.base)
+    dtype = choose_dtype(precision, device)
+    network = TorchNetwork.load(folder, base_folder, dtype).to_device(device)
+    vocabulary = Vocabulary(base_folder / base.TOKENIZER_FILE, folder.backbone)
     return EncoderModel(
         folder.name, vocabulary, network, manifest.layout, manifest.thresholds, labels=folder.labels
     )
